@@ -1,0 +1,83 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bidichk
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - gocheckcompilerdirectives
+    - gocritic
+    - intrange
+    - misspell
+    - nilerr
+    - nolintlint
+    - nosprintfhostport
+    - revive
+    - rowserrcheck
+    - sloglint
+    - testifylint
+    - unconvert
+    - usestdlibvars
+    - usetesting
+    - wastedassign
+
+  settings:
+    # Imports run one way: server -> graph -> connector -> store/<feature> -> store.
+    # Tests, and the helper packages named *test, may reach up to start what they test.
+    depguard:
+      rules:
+        graph:
+          files: ["${base-path}/graph/**", "!$test", "!**/*test/*.go"]
+          deny:
+            - { pkg: github.com/docket/docket/server, desc: server imports graph }
+        connector:
+          files: ["${base-path}/connector/**", "!$test", "!**/*test/*.go"]
+          deny:
+            - { pkg: github.com/docket/docket/server, desc: server imports connector }
+            - { pkg: github.com/docket/docket/graph, desc: graph imports connector }
+        store:
+          files: ["${base-path}/store/**", "${base-path}/migrations/**", "!$test", "!**/*test/*.go"]
+          deny:
+            - { pkg: github.com/docket/docket/server, desc: server imports store }
+            - { pkg: github.com/docket/docket/graph, desc: graph imports store }
+            - { pkg: github.com/docket/docket/connector, desc: connector imports store }
+        store-root:
+          files: ["${base-path}/store/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/docket/docket/store/access
+            - github.com/docket/docket/store/fault
+          deny:
+            - { pkg: github.com/docket/docket/store/, desc: features import store }
+    errcheck:
+      exclude-functions:
+        - (*database/sql.Tx).Rollback
+        - (github.com/uptrace/bun.Tx).Rollback
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    testifylint:
+      disable: [require-error, float-compare]
+
+  exclusions:
+    generated: strict
+    presets: [std-error-handling]
+    rules:
+      # The schema documents resolvers, and gqlgen's interfaces fix their parameters.
+      - path: ^graph/[^/]+\.go$
+        linters: [revive]
+        text: ^unused-parameter
+
+formatters:
+  enable: [gofmt, goimports]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+run:
+  allow-parallel-runners: true

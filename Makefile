@@ -1,0 +1,72 @@
+# Go tools are pinned in tools/go.mod, apart from the server's own dependencies.
+TOOL := go tool -modfile=$(CURDIR)/tools/go.mod
+
+# Narrow `make test` or `make lint-go` with, for example, PKG=./store/... TESTFLAGS='-run Drag'.
+PKG ?= ./...
+TESTFLAGS ?=
+
+.DEFAULT_GOAL := help
+.DELETE_ON_ERROR:
+
+.PHONY: help
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+.PHONY: run
+run: build ## Serve a demo on an embedded PostgreSQL, and print a signed-in GraphiQL address
+	bin/docket serve --demo
+
+.PHONY: build
+build: ## Build bin/docket
+	go build -o bin/docket ./server/cmd/docket
+
+# The server builds and runs without Node, so without it the tests that need it skip themselves.
+.PHONY: test
+test: $(if $(shell command -v npm),node_modules) ## Run the tests, then list those left out and what each needs
+	$(TOOL) gotestsum --format-hide-empty-pkg -- -count=1 -vet=off $(TESTFLAGS) $(PKG)
+
+.PHONY: lint lint-go lint-web lint-shell
+lint: lint-go lint-web lint-shell ## Lint Go, TypeScript, JavaScript, CSS and shell
+
+lint-go:
+	$(TOOL) golangci-lint run $(PKG)
+
+lint-web: node_modules
+	npx biome check --error-on-warnings
+
+lint-shell:
+	shellcheck .ci/run $$(git ls-files '*.sh')
+
+.PHONY: format
+format: node_modules ## Format all code
+	$(TOOL) golangci-lint fmt
+	npx biome check --write
+
+.PHONY: generate generate-go
+generate: generate-go ## Regenerate everything that is generated and committed
+
+generate-go:
+	go tool gqlgen generate
+
+.PHONY: tidy
+tidy:
+	go mod tidy
+	cd tools && go mod tidy
+
+.PHONY: verify verify-generated verify-schema
+verify: verify-generated verify-schema ## Check that generated files are current and that the schema breaks no client
+
+verify-generated:
+	tools/unchanged.sh $(MAKE) generate tidy
+
+verify-schema: node_modules
+	tools/schema-diff.sh $(SCHEMA_BASE)
+
+# npm leaves the folder's time alone when nothing in it changed.
+NPM_CI = cd $(@D) && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error && touch node_modules
+
+node_modules: package-lock.json
+	$(NPM_CI)
+
+%/node_modules: %/package-lock.json
+	$(NPM_CI)
