@@ -42,11 +42,14 @@ format: node_modules ## Format all code
 	$(TOOL) golangci-lint fmt
 	npx biome check --write
 
-.PHONY: generate generate-go
-generate: generate-go ## Regenerate everything that is generated and committed
+.PHONY: generate generate-go generate-graphiql
+generate: generate-go generate-graphiql ## Regenerate everything that is generated and committed
 
 generate-go:
 	go tool gqlgen generate
+
+generate-graphiql: server/graphiql/web/node_modules
+	cd server/graphiql/web && npm run --silent build
 
 .PHONY: tidy
 tidy:
