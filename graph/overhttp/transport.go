@@ -1,0 +1,125 @@
+// Package overhttp serves queries and mutations as the GraphQL over HTTP specification asks.
+//
+// It differs from gqlgen's POST and GET transports in that it sends the executor's JSON as it is,
+// where those parse and copy it once more, and in that it bounds what it reads.
+package overhttp
+
+import (
+	"encoding/json"
+	"errors"
+	"mime"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/docket/docket/store/fault"
+)
+
+const (
+	plainJSON   = "application/json; charset=utf-8"
+	graphqlJSON = "application/graphql-response+json; charset=utf-8"
+)
+
+// Transport is a graphql.Transport for POST and GET. Add it last: it takes every request, so that
+// one that fits no transport is told why.
+type Transport struct{}
+
+// Supports implements graphql.Transport.
+func (Transport) Supports(*http.Request) bool { return true }
+
+// Do implements graphql.Transport.
+func (Transport) Do(w http.ResponseWriter, r *http.Request, exec graphql.GraphExecutor) {
+	ctx := r.Context()
+	contentType := negotiate(r.Header.Get("Accept"))
+	w.Header().Set("Content-Type", contentType)
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.Header().Set("Cache-Control", "no-store")
+	refuse := func(status int, err error) {
+		if status == http.StatusMethodNotAllowed {
+			w.Header().Set("Allow", "GET, POST")
+		}
+		send(w, status, exec.DispatchError(ctx, gqlerror.List{gqlerror.WrapIfUnwrapped(err)}))
+	}
+
+	params, err := read(w, r)
+	if bad, ok := errors.AsType[*badRequest](err); ok {
+		refuse(bad.status, bad.cause)
+		return
+	}
+	op, errs := exec.CreateOperationContext(ctx, params)
+	switch {
+	case errs != nil:
+		response := exec.DispatchError(graphql.WithOperationContext(ctx, op), errs)
+		send(w, refusalStatus(w.Header(), errs[0], contentType), response)
+	case op.Operation.Operation == ast.Subscription:
+		refuse(http.StatusBadRequest, fault.New(fault.InvalidInput,
+			"A subscription needs a WebSocket (graphql-transport-ws) or the header Accept: text/event-stream."))
+	case op.Operation.Operation == ast.Mutation && r.Method != http.MethodPost:
+		refuse(http.StatusMethodNotAllowed, fault.New(fault.InvalidInput, "Send mutations by POST."))
+	default:
+		next, opCtx := exec.DispatchOperation(ctx, op)
+		if response := next(opCtx); response != nil {
+			send(w, http.StatusOK, response)
+		} else {
+			refuse(http.StatusServiceUnavailable, fault.New(fault.Unavailable, "The request ended before it could run."))
+		}
+	}
+}
+
+// negotiate answers the more wanted of the two media types, and plain JSON where neither is named.
+func negotiate(accept string) string {
+	best, weight := plainJSON, 0.0
+	if !strings.Contains(accept, "graphql-response") {
+		return best
+	}
+	for item := range strings.SplitSeq(accept, ",") {
+		mediaType, params, _ := mime.ParseMediaType(item)
+		q, err := strconv.ParseFloat(params["q"], 64)
+		if err != nil {
+			q = 1
+		}
+		if offer := mediaType + "; charset=utf-8"; q > weight && (offer == plainJSON || offer == graphqlJSON) {
+			best, weight = offer, q
+		}
+	}
+	return best
+}
+
+// refusalStatus answers the status for a well-formed request that was refused before it ran.
+func refusalStatus(header http.Header, err error, contentType string) int {
+	if f, ok := errors.AsType[*fault.Error](err); ok && f.Code == fault.RateLimited {
+		header.Set("Retry-After", "1")
+		return http.StatusTooManyRequests
+	}
+	// Clients of plain JSON take any other status for a failure of something in between.
+	if contentType == plainJSON {
+		return http.StatusOK
+	}
+	return http.StatusBadRequest
+}
+
+// send writes the response. It has no data entry unless execution began.
+func send(w http.ResponseWriter, status int, response *graphql.Response) {
+	head, tail := []byte(`{"data":`), []byte(`}`)
+	if len(response.Errors) > 0 || len(response.Extensions) > 0 {
+		rest, err := json.Marshal(struct {
+			Errors     gqlerror.List  `json:"errors,omitempty"`
+			Extensions map[string]any `json:"extensions,omitempty"`
+		}{response.Errors, response.Extensions})
+		if err != nil {
+			panic(err) // the server's recovery answers INTERNAL
+		}
+		if head = rest[:len(rest)-1]; len(response.Data) > 0 {
+			head = append(head, `,"data":`...)
+		}
+	}
+	w.Header().Set("Content-Length", strconv.Itoa(len(head)+len(response.Data)+len(tail)))
+	w.WriteHeader(status)
+	for _, part := range [...][]byte{head, response.Data, tail} {
+		_, _ = w.Write(part) // a client that has gone needs no answer
+	}
+}

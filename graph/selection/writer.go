@@ -1,0 +1,174 @@
+// Package selection answers a field's whole selection set in two passes, in place of gqlgen's
+// goroutine for each list element and context for each field.
+//
+// The first pass loads a level at a time: it calls each selected batch resolver once, with all the
+// parents of its level. The second writes JSON straight from the loaded values. Both use the
+// resolvers, methods and struct fields that gqlgen binds, so a new field needs nothing here, and
+// gqlgen's executor stays the reference for what the answer is.
+//
+// Field middleware does not see the fields beneath one that the Writer answers.
+package selection
+
+import (
+	"context"
+	"io"
+	"math"
+	"reflect"
+	"sync"
+	"sync/atomic"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/docket/docket/store/fault"
+)
+
+// Writer writes selections of one schema. It is safe for concurrent use.
+type Writer struct {
+	schema   *ast.Schema
+	root     reflect.Value
+	maxBytes int64
+	sources  sync.Map // sourceKey → *source
+	plans    sync.Map // weak.Pointer[ast.OperationDefinition] → *plans
+}
+
+// Option configures a Writer.
+type Option func(*Writer)
+
+// MaxBytes refuses an answer of more than n bytes, as soon as it is bound to become one.
+func MaxBytes(n int64) Option {
+	return func(w *Writer) { w.maxBytes = n }
+}
+
+// New makes a Writer for a schema and the ResolverRoot that gqlgen serves it with.
+func New(schema *ast.Schema, resolverRoot any, options ...Option) *Writer {
+	w := &Writer{schema: schema, root: reflect.ValueOf(resolverRoot), maxBytes: math.MaxInt64}
+	for _, option := range options {
+		option(w)
+	}
+	return w
+}
+
+// Middleware is a graphql.FieldMiddleware. It lets next resolve the field and answers the finished
+// JSON of all that is selected beneath it. Middleware that prepares the context for resolvers must
+// be registered before it.
+func (w *Writer) Middleware(ctx context.Context, next graphql.Resolver) (any, error) {
+	result, err := next(ctx)
+	fc := graphql.GetFieldContext(ctx)
+	if err != nil || len(fc.Field.Selections) == 0 {
+		return result, err
+	}
+	value := indirect(reflect.ValueOf(result))
+	if !value.IsValid() || value.Kind() == reflect.Chan {
+		return result, nil
+	}
+	op := graphql.GetOperationContext(ctx)
+	plan := w.plan(op, fc, value.Type())
+	if plan == nil {
+		// gqlgen writes this one level, and comes back here for each field of it.
+		return result, nil
+	}
+	if value.Kind() == reflect.Struct && !value.CanAddr() {
+		copied := reflect.New(value.Type()).Elem()
+		copied.Set(value)
+		value = copied
+	}
+
+	r := runs.Get().(*run)
+	*r = run{compiler: compiler{w, op}, ctx: ctx, buf: r.buf[:0], path: r.path[:0], budget: w.budget(ctx)}
+	var top column
+	r.gather(plan, value, &top)
+	r.loadBelow(ctx, fc, &top)
+	written := r.value(plan, value, &top)
+	r.settle()
+	switch {
+	case r.over:
+		return nil, fault.New(fault.LimitExceeded,
+			"The response would pass the size limit of %d bytes. Ask for smaller pages or fewer fields.", w.maxBytes)
+	case !written:
+		return graphql.Null, nil
+	}
+	return &answer{r}, nil
+}
+
+// ShareLimit is a graphql.ResponseMiddleware that makes MaxBytes hold for all the root fields of a
+// response together. Without it, each has the limit to itself.
+func (w *Writer) ShareLimit(ctx context.Context, next graphql.ResponseHandler) *graphql.Response {
+	return next(context.WithValue(ctx, budgetKey{}, w.newBudget()))
+}
+
+type budgetKey struct{}
+
+func (w *Writer) newBudget() *atomic.Int64 {
+	budget := new(atomic.Int64)
+	budget.Store(w.maxBytes)
+	return budget
+}
+
+func (w *Writer) budget(ctx context.Context) *atomic.Int64 {
+	if budget, ok := ctx.Value(budgetKey{}).(*atomic.Int64); ok {
+		return budget
+	}
+	return w.newBudget()
+}
+
+// run is the work on one field's selection.
+type run struct {
+	compiler
+	ctx  context.Context
+	buf  []byte
+	path []step
+
+	budget *atomic.Int64 // the bytes left to the response
+	paid   int           // the bytes taken from budget
+	least  int           // the fewest bytes that the objects loaded so far can take
+	extra  int           // errors, and bytes that a null replaced
+	over   bool
+}
+
+var runs = sync.Pool{New: func() any { return new(run) }}
+
+const (
+	// advance is taken from the budget ahead of need, to keep atomics off the path of each value.
+	advance = 16 << 10
+	// maxPooled keeps a rare huge answer from pinning its buffer.
+	maxPooled = 2 << 20
+)
+
+// affords reports whether the response has room for this answer to reach size bytes.
+func (r *run) affords(size int) bool {
+	if size > r.paid && !r.over {
+		r.over = r.budget.Add(int64(r.paid-size-advance)) < -advance
+		r.paid = size + advance
+	}
+	return !r.over
+}
+
+// settle pays for exactly what was written. A refused answer keeps the budget spent, which stops its siblings too.
+func (r *run) settle() {
+	if !r.over {
+		r.over = r.budget.Add(int64(r.paid-len(r.buf)-r.extra)) < 0
+	}
+}
+
+// answer is finished JSON. gqlgen marshals it once, which frees its buffer for another run.
+type answer struct{ run *run }
+
+func (a *answer) MarshalGQL(w io.Writer) {
+	r := a.run
+	a.run = nil
+	_, _ = w.Write(r.buf) // gqlgen writes to memory
+	if cap(r.buf) <= maxPooled {
+		clear(r.path[:cap(r.path)])
+		*r = run{buf: r.buf, path: r.path}
+		runs.Put(r)
+	}
+}
+
+// indirect follows pointers and interfaces. It answers the zero Value for nil.
+func indirect(v reflect.Value) reflect.Value {
+	for v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface {
+		v = v.Elem()
+	}
+	return v
+}
