@@ -100,7 +100,8 @@ var escapes = func() (table [256]string) {
 }()
 
 func writeString(r *run, v reflect.Value) bool {
-	s, b, start := v.String(), append(r.buf, '"'), 0
+	s, b, start := v.String(), r.buf, 0
+	b = append(b, '"')
 	for i := range len(s) {
 		if escape := escapes[s[i]]; escape != "" {
 			b = append(append(b, s[start:i]...), escape...)
