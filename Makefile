@@ -25,6 +25,11 @@ build: ## Build bin/docket
 test: $(if $(shell command -v npm),node_modules) ## Run the tests, then list those left out and what each needs
 	$(TOOL) gotestsum --format-hide-empty-pkg -- -count=1 -vet=off $(TESTFLAGS) $(PKG)
 
+# The example search service is a module of its own, which ./... does not reach.
+.PHONY: check-search-service
+check-search-service:
+	cd examples/search-service && $(TOOL) golangci-lint run && go test -count=1 ./...
+
 .PHONY: lint lint-go lint-web lint-shell
 lint: lint-go lint-web lint-shell ## Lint Go, TypeScript, JavaScript, CSS and shell
 
@@ -55,6 +60,7 @@ generate-graphiql: server/graphiql/web/node_modules
 tidy:
 	go mod tidy
 	cd tools && go mod tidy
+	cd examples/search-service && go mod tidy
 
 .PHONY: verify verify-generated verify-schema
 verify: verify-generated verify-schema ## Check that generated files are current and that the schema breaks no client
