@@ -21,12 +21,12 @@ func checkSecret(secret string) error {
 
 // LoadSecret reads a secret from a file, which it first makes, with mode 0600, where there is none.
 func LoadSecret(path string) (string, error) {
-	text, err := os.ReadFile(path) //nolint:gosec // The operator's own folder.
+	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err := generate(path); err != nil {
 			return "", fmt.Errorf("cannot keep a generated secret: %w", err)
 		}
-		text, err = os.ReadFile(path) //nolint:gosec // As above.
+		text, err = os.ReadFile(path)
 	}
 	if err != nil {
 		return "", err

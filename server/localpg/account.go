@@ -28,7 +28,7 @@ func chooseAccount() (account, error) {
 		// Signed, because nobody is -2 on macOS.
 		uid, uidErr := strconv.ParseInt(found.Uid, 10, 64)
 		gid, gidErr := strconv.ParseInt(found.Gid, 10, 64)
-		return account{&syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}}, errors.Join(uidErr, gidErr) //nolint:gosec // Ids have 32 bits.
+		return account{&syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}}, errors.Join(uidErr, gidErr)
 	}
 	return account{}, errors.New("PostgreSQL does not run as root, and there is no user postgres or nobody: run docket as another user")
 }
@@ -50,7 +50,7 @@ func (a account) mkdir(path string) error {
 // command prepares a program in a process group of its own, so that Ctrl-C reaches
 // only Docket, which then drains its requests before it stops the database.
 func (a account) command(ctx context.Context, program string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, program, args...) //nolint:gosec // The operator's own PostgreSQL.
+	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir = "/"
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		return strings.HasPrefix(variable, "PG") || strings.HasPrefix(variable, "DOCKET_")

@@ -34,7 +34,7 @@ func prepare(ctx context.Context, dir folder, cfg Config) (*postgres, error) {
 		return nil, err
 	}
 	if as.other != nil {
-		if err := os.Chmod(string(dir), 0o711); err != nil { //nolint:gosec // That user passes through, and lists nothing.
+		if err := os.Chmod(string(dir), 0o711); err != nil {
 			return nil, err
 		}
 	}
@@ -165,7 +165,7 @@ func (p *postgres) outlastPrevious(ctx context.Context) (*os.File, error) {
 
 // firstNumber answers the process id that a lock file starts with, or 0.
 func firstNumber(path string) int {
-	text, _ := os.ReadFile(path) //nolint:gosec // A file of the cluster's own.
+	text, _ := os.ReadFile(path)
 	line, _, _ := strings.Cut(string(text), "\n")
 	number, _ := strconv.Atoi(line)
 	return number

@@ -149,7 +149,7 @@ func download(ctx context.Context, major int, as account) (string, error) {
 	}
 	if as.other != nil {
 		// The provider keeps its folders private, and they hold only a public download.
-		err = exec.CommandContext(ctx, "chmod", "-R", "a+rX", provider.CacheDir).Run() //nolint:gosec // A constant path.
+		err = exec.CommandContext(ctx, "chmod", "-R", "a+rX", provider.CacheDir).Run()
 	}
 	return filepath.Join(got.Dir, "bin"), errors.Join(err, got.Release())
 }
