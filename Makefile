@@ -4,6 +4,7 @@ TOOL := go tool -modfile=$(CURDIR)/tools/go.mod
 # Narrow `make test` or `make lint-go` with, for example, PKG=./store/... TESTFLAGS='-run Drag'.
 PKG ?= ./...
 TESTFLAGS ?=
+EACH_MODULE := $(if $(filter ./...,$(PKG)),tools/each-module.sh)
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
@@ -23,7 +24,7 @@ build: ## Build bin/docket
 # The server builds and runs without Node, so without it the tests that need it skip themselves.
 .PHONY: test
 test: $(if $(shell command -v npm),node_modules) ## Run the tests, then list those left out and what each needs
-	$(TOOL) gotestsum --format-hide-empty-pkg -- -count=1 -vet=off $(TESTFLAGS) $(PKG)
+	$(TOOL) gotestsum --format-hide-empty-pkg --raw-command -- $(EACH_MODULE) go test -json -count=1 -vet=off $(TESTFLAGS) $(PKG)
 
 # The example search service is a module of its own, which ./... does not reach.
 .PHONY: check-search-service
@@ -34,7 +35,7 @@ check-search-service:
 lint: lint-go lint-web lint-shell ## Lint Go, TypeScript, JavaScript, CSS and shell
 
 lint-go:
-	$(TOOL) golangci-lint run $(PKG)
+	$(EACH_MODULE) $(TOOL) golangci-lint run $(PKG)
 
 lint-web: node_modules
 	npx biome check --error-on-warnings
@@ -44,7 +45,7 @@ lint-shell:
 
 .PHONY: format
 format: node_modules ## Format all code
-	$(TOOL) golangci-lint fmt
+	$(EACH_MODULE) $(TOOL) golangci-lint fmt $(PKG)
 	npx biome check --write
 
 .PHONY: generate generate-go generate-graphiql
@@ -58,7 +59,7 @@ generate-graphiql: server/graphiql/web/node_modules
 
 .PHONY: tidy
 tidy:
-	go mod tidy
+	tools/each-module.sh go mod tidy
 	cd tools && go mod tidy
 	cd examples/search-service && go mod tidy
 
