@@ -1,0 +1,109 @@
+// Package board holds boards: views of a project whose columns show some of its statuses.
+package board
+
+import (
+	"context"
+	"slices"
+
+	"github.com/uptrace/bun"
+
+	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/fault"
+)
+
+// Board is a named row of columns.
+type Board struct {
+	bun.BaseModel `bun:"table:board"`
+	store.Entry
+	ProjectID store.ID
+	Name      string
+}
+
+// Column shows the issues in some statuses, and gives its primary one to a card dropped into it.
+type Column struct {
+	bun.BaseModel `bun:"table:board_column,alias:board_column"`
+	store.Entry
+	ProjectID       store.ID
+	BoardID         store.ID
+	Position        int
+	Name            string
+	PrimaryStatusID store.ID
+	WipLimit        *int
+	StatusIDs       []store.ID `bun:"status_ids,scanonly"`
+}
+
+// Boards belong to their projects, oldest first.
+var Boards = store.NewCached[Board]("board", func(q *bun.SelectQuery) *bun.SelectQuery { return q.Order("id") }).
+	OwnedBy(func(b *Board) store.ID { return b.ProjectID })
+
+// Columns belong to their boards, from left to right.
+var Columns = store.NewCached[Column]("column", func(q *bun.SelectQuery) *bun.SelectQuery {
+	return q.Order("position").ColumnExpr(`?TableColumns,
+		ARRAY(SELECT status_id FROM board_column_status WHERE column_id = board_column.id ORDER BY position) AS status_ids`)
+}).OwnedBy(func(c *Column) store.ID { return c.BoardID })
+
+// Shows reports whether the column holds a status.
+func (c *Column) Shows(status store.ID) bool { return slices.Contains(c.StatusIDs, status) }
+
+// Showing answers the one of a board's columns that holds a status, or nil.
+func Showing(columns []*Column, status store.ID) *Column {
+	return store.First(store.Filter(columns, func(c *Column) bool { return c.Shows(status) }))
+}
+
+// ReplaceStatuses gives each dropped status's place in a project's columns to its replacement, which stays
+// where it is on a board that shows it already. A status with a zero replacement, or a column left empty, is IN_USE.
+// The caller holds the project's lock.
+func ReplaceStatuses(ctx context.Context, tx *store.Tx, project store.ID, replacements map[store.ID]store.ID) error {
+	boards, err := Boards.Of(ctx, tx, project)
+	if err != nil {
+		return err
+	}
+	set, err := Columns.Read(ctx, tx)
+	if err != nil {
+		return err
+	}
+	for _, b := range boards {
+		columns := store.Map(set.Of(b.ID), func(c *Column) *Column { return new(*c) })
+		for _, column := range columns {
+			if err := column.replace(b, columns, replacements); err != nil {
+				return err
+			}
+		}
+		saveColumns(tx, b, columns)
+	}
+	return nil
+}
+
+func (c *Column) replace(b *Board, siblings []*Column, replacements map[store.ID]store.ID) error {
+	var kept []store.ID
+	for _, status := range c.StatusIDs {
+		switch replacement, dropped := replacements[status]; {
+		case !dropped:
+			kept = append(kept, status)
+		case replacement.IsZero():
+			return fault.New(fault.InUse, "The column %q of the board %q shows a status that would go. Name a replacement for it.", c.Name, b.Name)
+		case Showing(siblings, replacement) == nil:
+			kept = append(kept, replacement)
+		}
+	}
+	if c.StatusIDs = store.Unique(kept); len(kept) == 0 {
+		return fault.New(fault.InUse, "The column %q of the board %q would be left with no status. Change the board first.", c.Name, b.Name)
+	}
+	for _, primary := range []store.ID{c.PrimaryStatusID, replacements[c.PrimaryStatusID], kept[0]} {
+		if c.Shows(primary) {
+			c.PrimaryStatusID = primary
+			break
+		}
+	}
+	return nil
+}
+
+func saveColumns(tx *store.Tx, b *Board, columns []*Column) {
+	tx.Queue(store.SQL("DELETE FROM board_column WHERE board_id = ?", b.ID))
+	for i, c := range columns {
+		c.SpaceID, c.ProjectID, c.BoardID, c.Position = b.SpaceID, b.ProjectID, b.ID, i
+		store.Insert(tx, c)
+		tx.Queue(store.SQL(`INSERT INTO board_column_status (board_id, column_id, space_id, status_id, position)
+			SELECT ?::uuid, ?::uuid, ?::uuid, * FROM unnest(?::uuid[]) WITH ORDINALITY`, b.ID, c.ID, b.SpaceID, c.StatusIDs))
+	}
+}

@@ -1,0 +1,98 @@
+// Package catalog holds what the projects of a space share: statuses, workflows, issue types,
+// labels, link types and custom fields. Deleting any of them spans features, and is in package admin.
+package catalog
+
+import (
+	"context"
+
+	"github.com/uptrace/bun"
+
+	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/access"
+	"github.com/docket/docket/store/change"
+	"github.com/docket/docket/store/fault"
+)
+
+const maxColor = 64
+
+// Named is what every catalog entity embeds. Names are unique in their space, in any letter case.
+type Named struct {
+	store.Entry
+	Name string
+}
+
+// Title answers the name.
+func (n Named) Title() string { return n.Name }
+
+type entity[T any] interface {
+	store.Entity[T]
+	Title() string
+}
+
+// NameOf answers an entity's name.
+func NameOf[E interface{ Title() string }](entity E) string { return entity.Title() }
+
+// ByName answers the entity with a name, in any letter case, or nil.
+func ByName[T any, P entity[T]](all []*T, name string) *T {
+	name = store.Fold(name)
+	for _, candidate := range all {
+		if store.Fold(P(candidate).Title()) == name {
+			return candidate
+		}
+	}
+	return nil
+}
+
+func oldestFirst(q *bun.SelectQuery) *bun.SelectQuery { return q.OrderExpr("?TableAlias.id") }
+
+// Lock begins a change to the catalogs of the space that the input field spaceId names.
+// It waits for every write to the space's projects, and tells their subscribers.
+func Lock(ctx context.Context, tx *store.Tx, spaceID string, need access.Role) (store.ID, error) {
+	space := store.ParseID(spaceID)
+	projects, err := tx.LockSpace(ctx, space, need)
+	if err != nil {
+		return space, fault.Under(err, "spaceId")
+	}
+	change.RecordProjects(tx, projects...)
+	return space, nil
+}
+
+// Edit is Lock for the space of the entity that the input field id names. It answers a copy of the entity.
+func Edit[T any, P entity[T]](ctx context.Context, tx *store.Tx, kind *store.Cached[T], id string, need access.Role) (*T, error) {
+	return kind.Edit(ctx, tx, "id", id, func(found *T) error {
+		projects, err := tx.LockSpace(ctx, P(found).Identity().SpaceID, need)
+		change.RecordProjects(tx, projects...)
+		return err
+	})
+}
+
+func named(space store.ID, name string) Named {
+	return Named{store.Entry{ID: store.NewID(), SpaceID: space}, name}
+}
+
+// save queues a new or changed entity, unless its input is at fault or its name is taken.
+func save[T any, P entity[T]](ctx context.Context, tx *store.Tx, kind *store.Cached[T], e *T, invalid error) (*T, error) {
+	if invalid != nil {
+		return nil, invalid
+	}
+	entry := P(e).Identity()
+	set, err := kind.Read(ctx, tx)
+	if err != nil {
+		return nil, err
+	}
+	if other := ByName[T, P](set.Of(entry.SpaceID), P(e).Title()); other != nil && P(other).Identity() != entry {
+		return nil, fault.New(fault.AlreadyExists, "The space already has the %s %q.", kind.Noun, P(other).Title()).At("name")
+	}
+	tx.Reconfigure(entry.SpaceID)
+	if set.Get(entry.ID) == nil {
+		store.Insert(tx, e)
+	} else {
+		tx.Queue(store.Bun.NewUpdate().Model(e).WherePK())
+	}
+	return e, nil
+}
+
+// makeDefault queues the end of the space's present default, to make way for another.
+func makeDefault(tx *store.Tx, table string, space store.ID) {
+	tx.Queue(store.SQL("UPDATE ? SET is_default = false WHERE space_id = ? AND is_default", bun.Ident(table), space))
+}

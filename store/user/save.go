@@ -1,0 +1,105 @@
+package user
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/99designs/gqlgen/graphql"
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/access"
+	"github.com/docket/docket/store/fault"
+)
+
+// UpsertInput describes a person.
+type UpsertInput struct {
+	Subject string
+	Name    string
+	Email   graphql.Omittable[*string]
+}
+
+// Upsert makes a person assignable before their first request, or renames them. It needs ADMIN on every space.
+func Upsert(ctx context.Context, tx *store.Tx, in UpsertInput) (*User, error) {
+	if err := tx.Actor.Spaces.Require(access.Every, access.Admin, "every space (*)"); err != nil {
+		return nil, err
+	}
+	var check store.Check
+	if check.Text("subject", in.Subject, store.MaxName) == "" {
+		check.Fail(fault.Invalid("subject", "The subject must not be empty."))
+	}
+	if check.Err != nil {
+		return nil, check.Err
+	}
+	return save(ctx, tx, in.Subject, func(u *User) error {
+		u.Name = check.Name("name", in.Name)
+		check.PatchText("email", &u.Email, in.Email, store.MaxName)
+		return check.Err
+	})
+}
+
+// save lets edit change a person, who is new where the subject is, and writes only a difference.
+func save(ctx context.Context, tx *store.Tx, subject string, edit func(*User) error) (*User, error) {
+	id := store.UserID(tx.Actor.Tenant, subject)
+	old, err := store.One[User](ctx, tx, store.Select[User]().Where("id = ?", id).For("NO KEY UPDATE"))
+	if err != nil {
+		return nil, err
+	}
+	u := *cmp.Or(old, &User{ID: id, Subject: subject, Name: subject})
+	if err := edit(&u); err != nil {
+		return nil, err
+	}
+	if old != nil && old.profile() == u.profile() {
+		return old, nil
+	}
+	// A first insert can race another and become an update, so it too counts as a change.
+	tx.Reconfigure(store.ID{})
+	return &u, tx.Exec(ctx, store.Bun.NewInsert().Model(&u).
+		Value("name_key", "?", store.Fold(u.Name)).Value("email_key", "?", store.Fold(store.Deref(u.Email))).
+		On("CONFLICT (id, tenant) DO UPDATE").Set("name = excluded.name, name_key = excluded.name_key").
+		Set("email = excluded.email, email_key = excluded.email_key, avatar_url = excluded.avatar_url"))
+}
+
+type profile struct{ name, email, avatarURL string }
+
+func (u *User) profile() profile { return profile{u.Name, store.Deref(u.Email), store.Deref(u.AvatarURL)} }
+
+// SaveActor makes the actor's user, or brings it up to date. What the actor does not say stays as it is.
+func SaveActor(ctx context.Context, tx *store.Tx) (*User, error) {
+	actor := tx.Actor
+	return save(ctx, tx, actor.Subject, func(u *User) error {
+		u.Name = cmp.Or(actor.Name, u.Name)
+		if actor.Email != "" {
+			u.Email = &actor.Email
+		}
+		if actor.AvatarURL != "" {
+			u.AvatarURL = &actor.AvatarURL
+		}
+		return nil
+	})
+}
+
+// Registry keeps callers' users current, at no cost while their tokens say what they said last time.
+type Registry struct {
+	db    *store.DB
+	saved *lru.Cache[[2]string, profile]
+}
+
+// NewRegistry answers a registry that has seen nobody.
+func NewRegistry(db *store.DB) *Registry {
+	saved, _ := lru.New[[2]string, profile](65_536) // It fails only for a size below one.
+	return &Registry{db, saved}
+}
+
+// SignIn saves the actor's user in a transaction of its own.
+func (r *Registry) SignIn(ctx context.Context, actor *access.Actor) error {
+	key, claimed := [2]string{actor.Tenant, actor.Subject}, profile{actor.Name, actor.Email, actor.AvatarURL}
+	if last, ok := r.saved.Get(key); ok && last == claimed {
+		return nil
+	}
+	_, err := store.Write(ctx, r.db, actor, func(tx *store.Tx) (*User, error) { return SaveActor(ctx, tx) })
+	if err == nil {
+		r.saved.Add(key, claimed)
+	}
+	return err
+}
