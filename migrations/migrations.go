@@ -14,10 +14,11 @@ import (
 //go:embed *.sql
 var files embed.FS
 
-const table = "docket.migration"
+// table has no schema in its name, because the migrator names an index after it.
+const table = "migration"
 
 // Apply brings the database up to date. Servers that start together take turns,
-// and one that is older than the database is refused.
+// and one that is older than the database is refused. db's search path must be docket.
 func Apply(ctx context.Context, db *bun.DB) error {
 	all, err := load()
 	if err != nil {
@@ -71,7 +72,7 @@ func load() (*migrate.Migrations, error) {
 func atomically(script string) func(context.Context, *migrate.Migrator, *migrate.Migration) error {
 	return func(ctx context.Context, migrator *migrate.Migrator, migration *migrate.Migration) error {
 		return migrator.DB().RunInTx(ctx, nil, func(ctx context.Context, tx bun.Tx) error {
-			if _, err := tx.Tx.ExecContext(ctx, "SET LOCAL search_path = docket;\n"+script); err != nil {
+			if _, err := tx.Tx.ExecContext(ctx, script); err != nil {
 				return err
 			}
 			_, err := tx.ExecContext(ctx, "INSERT INTO ? (name, group_id) VALUES (?, ?)",

@@ -74,7 +74,10 @@ func Open(ctx context.Context, url string, options ...Option) (*DB, error) {
 
 func migrate(ctx context.Context, config pgx.ConnConfig) error {
 	config.DefaultQueryExecMode = pgx.QueryExecModeExec
-	db := bun.NewDB(stdlib.OpenDB(config), pgdialect.New())
+	db := bun.NewDB(stdlib.OpenDB(config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, "SET search_path = docket")
+		return err
+	})), pgdialect.New())
 	defer db.Close()
 
 	var version int
