@@ -53,12 +53,12 @@ components:
   messages:
     IssueIndexEvent:
       summary: A live issue, as the change left it.
-      x-routing-keys: [issue.created, issue.updated, issue.status_changed, issue.restored, reindex.issue]
+      x-routing-keys: [issue.created, issue.updated, issue.status_changed, issue.restored, issue.transferred, reindex.issue]
       headers: { $ref: "#/components/schemas/Headers" }
       payload:
         allOf:
           - $ref: "#/components/schemas/Subject"
-          - required: [key, title, description, typeId, statusId, priority, assigneeId, parentId, commentsFollow]
+          - required: [key, title, description, typeId, statusId, formerStatusId, priority, assigneeId, parentId, commentsFollow]
             properties:
               type: { const: IssueIndexEvent }
               key: { type: string, examples: [WEB-12] }
@@ -66,6 +66,7 @@ components:
               description: { type: [string, "null"], description: Markdown. }
               typeId: { type: string, format: uuid }
               statusId: { type: string, format: uuid }
+              formerStatusId: { type: [string, "null"], format: uuid, description: Set where this change moved it to another status. }
               priority: { enum: [NONE, LOW, MEDIUM, HIGH, URGENT] }
               assigneeId: { type: [string, "null"], format: uuid }
               parentId: { type: [string, "null"], format: uuid }
@@ -75,8 +76,8 @@ components:
                   True on a restore and in a reindex. Drop the issue's comments of a lower `sequence`:
                   all that exist are sent again under `reindex.comment`.
     IssueDeleteIndexEvent:
-      summary: The issue is in the trash, or purged. Drop it, and its comments of a lower `sequence`.
-      x-routing-keys: [issue.deleted, issue.purged, reindex.issue]
+      summary: The issue is in the trash. Drop it, and its comments of a lower `sequence`.
+      x-routing-keys: [issue.deleted, reindex.issue]
       headers: { $ref: "#/components/schemas/Headers" }
       payload:
         allOf:

@@ -8,17 +8,20 @@ import (
 	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/trace"
 
-	"github.com/docket/docket/store/event"
+	"github.com/docket/docket/store/outbox"
 )
-
-// MaxBatch is the most messages that one call of Publish takes.
-const MaxBatch = 500
 
 const (
 	dialTimeout    = 10 * time.Second
 	publishTimeout = 20 * time.Second
 )
+
+var tracer = otel.Tracer("docket/broker")
 
 // ErrBlocked means that the broker has stopped reading from publishers.
 var ErrBlocked = errors.New("the broker is short of memory or disk and blocks publishers")
@@ -63,12 +66,15 @@ func (p *Publisher) Connect(ctx context.Context) error {
 	return nil
 }
 
-// Publish sends up to MaxBatch messages in order. For each it answers nil where the broker has taken it,
+// Publish sends up to outbox.MaxBatch messages in order. For each it answers nil where the broker has taken it,
 // and otherwise why the broker refused it. After an error any of them may or may not have arrived.
-func (p *Publisher) Publish(ctx context.Context, messages []event.Message) (refusals []error, err error) {
+func (p *Publisher) Publish(ctx context.Context, messages []*outbox.Message) (refusals []error, err error) {
 	if err := p.Connect(ctx); err != nil {
 		return nil, err
 	}
+	ctx, span := tracer.Start(ctx, "broker.publish", trace.WithSpanKind(trace.SpanKindProducer),
+		trace.WithAttributes(attribute.Int("messaging.batch.message_count", len(messages))))
+	defer span.End()
 	ctx, cancel := context.WithTimeout(ctx, publishTimeout)
 	defer cancel()
 
@@ -92,11 +98,13 @@ func (p *Publisher) Publish(ctx context.Context, messages []event.Message) (refu
 	case <-ctx.Done():
 		if p.session.blocked.Load() {
 			p.spent = true
+			span.SetStatus(codes.Error, "blocked")
 			return nil, ErrBlocked
 		}
 		err = ctx.Err()
 	}
 	p.Close()
+	span.SetStatus(codes.Error, "failed")
 	return nil, fmt.Errorf("publish to the broker: %w", err)
 }
 

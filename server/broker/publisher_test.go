@@ -1,27 +1,27 @@
 package broker_test
 
 import (
-	"bytes"
 	"context"
+	"strings"
 	"testing"
 	"time"
 
-	"github.com/google/uuid"
 	amqp "github.com/rabbitmq/amqp091-go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/docket/docket/server/broker"
 	"github.com/docket/docket/server/broker/brokertest"
-	"github.com/docket/docket/store/event"
+	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/outbox"
 )
 
 const maxMessageSize = 1 << 20
 
-func message(key event.Key, size int) event.Message {
-	return event.Message{
-		ID: uuid.New(), Tenant: "acme", Key: key, Type: "TestEvent",
-		Body: bytes.Repeat([]byte("1"), size), CreatedAt: time.Unix(1_800_000_000, 0),
+func message(key outbox.Key, size int) *outbox.Message {
+	return &outbox.Message{
+		ID: store.NewID(), Tenant: "acme", Key: key, Type: "TestEvent",
+		Body: []byte(`{"text":"` + strings.Repeat("a", size) + `"}`), CreatedAt: time.Unix(1_800_000_000, 0),
 	}
 }
 
@@ -35,7 +35,7 @@ func connect(t *testing.T, mq *brokertest.Broker) *broker.Publisher {
 	return p
 }
 
-func publishAll(t *testing.T, p *broker.Publisher, messages ...event.Message) {
+func publishAll(t *testing.T, p *broker.Publisher, messages ...*outbox.Message) {
 	t.Helper()
 	refusals, err := p.Publish(t.Context(), messages)
 	require.NoError(t, err)
@@ -73,8 +73,8 @@ func TestPublisher(t *testing.T) {
 }
 
 func routes(t *testing.T, mq *brokertest.Broker, p *broker.Publisher) {
-	created := message(event.IssueCreated, 2)
-	publishAll(t, p, message(event.IssueReordered, 1), created, message(event.ProjectChanged, 1))
+	created := message(outbox.IssueCreated, 2)
+	publishAll(t, p, message(outbox.IssueReordered, 1), created, message(outbox.ProjectChanged, 1))
 
 	got := mq.Drain(t, broker.SearchQueue)
 	require.Len(t, got, 1)
@@ -83,11 +83,11 @@ func routes(t *testing.T, mq *brokertest.Broker, p *broker.Publisher) {
 	assert.Equal(t, "application/json", got[0].ContentType)
 	assert.Equal(t, "acme", got[0].Headers["tenant"])
 	assert.Equal(t, amqp.Persistent, got[0].DeliveryMode)
-	assert.Equal(t, created.Body, got[0].Body)
+	assert.Equal(t, created.JSON(), got[0].Body)
 }
 
 func keepsRejected(t *testing.T, mq *brokertest.Broker, p *broker.Publisher) {
-	sent := message(event.IssueCreated, 1)
+	sent := message(outbox.IssueCreated, 1)
 	publishAll(t, p, sent)
 	ch := mq.Channel(t)
 	delivery, _, err := ch.Get(broker.SearchQueue, false)
@@ -102,9 +102,9 @@ func keepsRejected(t *testing.T, mq *brokertest.Broker, p *broker.Publisher) {
 
 func redeclares(t *testing.T, mq *brokertest.Broker, p *broker.Publisher) {
 	deleteQueue(t, mq, broker.SearchQueue)
-	batch := make([]event.Message, broker.MaxBatch)
+	batch := make([]*outbox.Message, outbox.MaxBatch)
 	for i := range batch {
-		batch[i] = message(event.IssueUpdated, 1)
+		batch[i] = message(outbox.IssueUpdated, 1)
 	}
 	_, err := p.Publish(t.Context(), batch)
 	require.ErrorContains(t, err, "gone")
@@ -118,7 +118,7 @@ func acceptsOtherArguments(t *testing.T, mq *brokertest.Broker, p *broker.Publis
 	deleteQueue(t, mq, broker.SearchQueue)
 	mq.Bind(t, broker.SearchQueue, "unused", nil)
 
-	publishAll(t, p, message(event.IssueCreated, 1))
+	publishAll(t, p, message(outbox.IssueCreated, 1))
 	assert.Len(t, mq.Drain(t, broker.SearchQueue), 1)
 }
 
@@ -126,7 +126,7 @@ func namesNacked(t *testing.T, mq *brokertest.Broker, p *broker.Publisher) {
 	mq.Bind(t, "full", "project.*", amqp.Table{"x-max-length": 0, "x-overflow": "reject-publish"})
 	defer deleteQueue(t, mq, "full")
 
-	refusals, err := p.Publish(t.Context(), []event.Message{message(event.ProjectChanged, 1), message(event.IssueCreated, 1)})
+	refusals, err := p.Publish(t.Context(), []*outbox.Message{message(outbox.ProjectChanged, 1), message(outbox.IssueCreated, 1)})
 	require.NoError(t, err)
 	require.ErrorContains(t, refusals[0], "full")
 	require.NoError(t, refusals[1])
@@ -134,11 +134,11 @@ func namesNacked(t *testing.T, mq *brokertest.Broker, p *broker.Publisher) {
 
 func namesOversized(t *testing.T, mq *brokertest.Broker, p *broker.Publisher) {
 	const culprit = 3
-	batch := make([]event.Message, 7)
+	batch := make([]*outbox.Message, 7)
 	for i := range batch {
-		batch[i] = message(event.IssueCreated, 1)
+		batch[i] = message(outbox.IssueCreated, 1)
 	}
-	batch[culprit] = message(event.IssueCreated, maxMessageSize+1)
+	batch[culprit] = message(outbox.IssueCreated, maxMessageSize+1)
 	refusals, err := p.Publish(t.Context(), batch)
 	require.NoError(t, err)
 	require.ErrorContains(t, refusals[culprit], "larger than")
@@ -156,9 +156,9 @@ func namesOversized(t *testing.T, mq *brokertest.Broker, p *broker.Publisher) {
 func survivesAlarm(t *testing.T, mq *brokertest.Broker, p *broker.Publisher) {
 	require.NoError(t, mq.Control(t.Context(), "set_vm_memory_high_watermark", "0"))
 	// More than the socket's buffers hold, so that the write itself blocks.
-	batch := make([]event.Message, 32)
+	batch := make([]*outbox.Message, 64)
 	for i := range batch {
-		batch[i] = message(event.ProjectChanged, maxMessageSize)
+		batch[i] = message(outbox.ProjectChanged, maxMessageSize/2)
 	}
 	require.EventuallyWithT(t, func(c *assert.CollectT) {
 		ctx, cancel := context.WithTimeout(t.Context(), 500*time.Millisecond)
@@ -170,6 +170,6 @@ func survivesAlarm(t *testing.T, mq *brokertest.Broker, p *broker.Publisher) {
 
 	require.NoError(t, mq.Control(t.Context(), "set_vm_memory_high_watermark", "0.6"))
 	require.Eventually(t, func() bool { return p.Connect(t.Context()) == nil }, brokertest.Patience, 10*time.Millisecond)
-	publishAll(t, p, message(event.IssueCreated, 1))
+	publishAll(t, p, message(outbox.IssueCreated, 1))
 	assert.Len(t, mq.Drain(t, broker.SearchQueue), 1)
 }

@@ -11,7 +11,7 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
-	"github.com/docket/docket/store/event"
+	"github.com/docket/docket/store/outbox"
 )
 
 var (
@@ -74,7 +74,7 @@ func (s *session) close() {
 }
 
 // publish answers why each message was refused, or nil for it.
-func (s *session) publish(messages []event.Message) ([]error, error) {
+func (s *session) publish(messages []*outbox.Message) ([]error, error) {
 	refusals, err := s.send(messages)
 	if code := codeOf(err); s.conn.IsClosed() || (code != amqp.PreconditionFailed && code != amqp.AccessRefused) {
 		return refusals, err
@@ -95,14 +95,14 @@ func (s *session) publish(messages []event.Message) ([]error, error) {
 	return refusals, nil
 }
 
-func (s *session) send(messages []event.Message) ([]error, error) {
+func (s *session) send(messages []*outbox.Message) ([]error, error) {
 	if err := s.openChannel(); err != nil {
 		return nil, err
 	}
 	confirms := make([]*amqp.DeferredConfirmation, len(messages))
 	for i, m := range messages {
 		// Only the search queue must exist. That nobody listens to another key is no fault.
-		mandatory := slices.Contains(event.SearchKeys, m.Key)
+		mandatory := slices.Contains(outbox.SearchKeys, m.Key)
 		confirm, err := s.channel.PublishWithDeferredConfirm(Exchange, string(m.Key), mandatory, false, publishing(m))
 		if err != nil {
 			return nil, s.cause(err)
@@ -138,7 +138,7 @@ func (s *session) openChannel() error {
 	}
 	s.channel = channel
 	// The library drops what a listener has no room for, so there is room for a whole batch.
-	s.returns = channel.NotifyReturn(make(chan amqp.Return, MaxBatch))
+	s.returns = channel.NotifyReturn(make(chan amqp.Return, outbox.MaxBatch))
 	s.closed = channel.NotifyClose(make(chan *amqp.Error, 1))
 	return channel.Confirm(false)
 }
@@ -153,7 +153,7 @@ func (s *session) cause(err error) error {
 	return err
 }
 
-func publishing(m event.Message) amqp.Publishing {
+func publishing(m *outbox.Message) amqp.Publishing {
 	return amqp.Publishing{
 		AppId:        "docket",
 		MessageId:    m.ID.String(),
@@ -162,6 +162,6 @@ func publishing(m event.Message) amqp.Publishing {
 		Headers:      amqp.Table{"tenant": m.Tenant},
 		ContentType:  "application/json",
 		DeliveryMode: amqp.Persistent,
-		Body:         m.Body,
+		Body:         m.JSON(),
 	}
 }

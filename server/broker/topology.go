@@ -6,7 +6,7 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
-	"github.com/docket/docket/store/event"
+	"github.com/docket/docket/store/outbox"
 )
 
 // What Docket declares on the broker.
@@ -36,7 +36,7 @@ func declare(conn *amqp.Connection) error {
 	if err != nil {
 		return err
 	}
-	return bind(conn, Exchange, amqp.ExchangeTopic, SearchQueue, event.SearchKeys...)
+	return bind(conn, Exchange, amqp.ExchangeTopic, SearchQueue, outbox.SearchKeys...)
 }
 
 // declareQueue keeps a queue that an operator has already made with other arguments.
@@ -51,7 +51,7 @@ func declareQueue(conn *amqp.Connection, name string, args amqp.Table) error {
 	return nil
 }
 
-func bind(conn *amqp.Connection, exchange, kind, queue string, keys ...event.Key) error {
+func bind(conn *amqp.Connection, exchange, kind, queue string, keys ...outbox.Key) error {
 	return onChannel(conn, func(ch *amqp.Channel) error {
 		if err := ch.ExchangeDeclare(exchange, kind, true, false, false, false, nil); err != nil {
 			return fmt.Errorf("declare exchange %s: %w", exchange, err)

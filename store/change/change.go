@@ -48,9 +48,10 @@ type Change struct {
 	Bulk bool
 }
 
-// Record queues changes, after the rows that they describe are written. The caller holds their projects' locks,
-// which is why each project's log is numbered with no gap and in commit order.
+// Record queues changes for the log and the outbox, after the rows that they describe are written. The caller holds their
+// projects' locks, which is why each project's log is numbered with no gap and in commit order.
 func Record(tx *store.Tx, changes ...Change) {
+	publish(tx, changes, Change.routingKey)
 	byProject := map[store.ID][]Change{}
 	for _, c := range changes {
 		if !c.Bulk {
