@@ -25,6 +25,7 @@ channels:
       CommentIndexEvent: { $ref: "#/components/messages/CommentIndexEvent" }
       IssueReorderEvent: { $ref: "#/components/messages/IssueReorderEvent" }
       ProjectChangeEvent: { $ref: "#/components/messages/ProjectChangeEvent" }
+      TrackerEvent: { $ref: "#/components/messages/TrackerEvent" }
   searchIndex:
     address: docket.search-index
     description: |
@@ -115,6 +116,28 @@ components:
           - $ref: "#/components/schemas/Origin"
           - properties:
               type: { const: ProjectChangeEvent }
+    TrackerEvent:
+      summary: A person changed an item in a workspace's tracker. It has the id that `Workspace.trackerEvents` shows.
+      x-routing-keys: [tracker.item_created, tracker.item_changed, tracker.item_commented, tracker.item_removed]
+      headers: { $ref: "#/components/schemas/Headers" }
+      payload:
+        allOf:
+          - $ref: "#/components/schemas/Envelope"
+          - required: [workspaceId, workspace, tracker, project, kind, itemId, itemName, key, chain, field, from, to]
+            properties:
+              type: { const: TrackerEvent }
+              workspaceId: { type: string, format: uuid }
+              workspace: { type: string, description: The workspace's key. }
+              tracker: { enum: [DOCKET, PLANE, GITHUB, GITEA] }
+              project: { type: string, description: As the binding names it. }
+              kind: { enum: [ITEM_CREATED, ITEM_CHANGED, ITEM_COMMENTED, ITEM_REMOVED] }
+              itemId: { type: string, description: The tracker's own id. }
+              itemName: { type: string, examples: [OPS-12] }
+              key: { type: [string, "null"], description: Set where the workspace filed the item. }
+              chain: { type: [string, "null"], description: The run that filed it. }
+              field: { enum: [title, description, state, priority, labels, assignees, null] }
+              from: { type: [string, "null"] }
+              to: { type: [string, "null"], description: "The new value, a new item's title, or a comment's body." }
 
   schemas:
     Headers:

@@ -13,6 +13,8 @@ type Order[T any] struct {
 	// Name tells this order's cursors from those of others.
 	Name       string
 	Descending bool
+	// DefaultSize, where set, takes the place of DefaultPageSize.
+	DefaultSize int
 	// Stretches follow each other in either direction. Most orders have one; a second holds the rows with no value.
 	Stretches []Stretch
 	Position  func(T) Position

@@ -63,6 +63,9 @@ func (o Order[T]) Window(args PageArgs) (*Window[T], error) {
 	if w.size, w.backward, err = args.Size(); err != nil {
 		return nil, err
 	}
+	if o.DefaultSize > 0 && args.First == nil && args.Last == nil {
+		w.size = o.DefaultSize
+	}
 	if w.After, err = o.decode("after", args.After); err != nil {
 		return nil, err
 	}
