@@ -59,8 +59,8 @@ CREATE TABLE tracker_item (
     PRIMARY KEY (id, tenant),
     FOREIGN KEY (workspace_id, tenant) REFERENCES workspace
 );
-CREATE INDEX ON tracker_item (workspace_id, number, id, tenant);
-CREATE INDEX ON tracker_item (item_id, workspace_id);
+CREATE INDEX ON tracker_item (workspace_id, tenant, number, id);
+CREATE INDEX ON tracker_item (item_id, workspace_id, tenant);
 
 -- An index of tracker_item.chains: array operators cannot use one under a policy.
 CREATE TABLE tracker_chain (
@@ -86,8 +86,8 @@ CREATE TABLE tracker_write (
     PRIMARY KEY (id, tenant),
     FOREIGN KEY (filed_id, tenant) REFERENCES tracker_item
 );
-CREATE INDEX ON tracker_write (filed_id, created_at);
-CREATE INDEX ON tracker_write (workspace_id, created_at);
+CREATE INDEX ON tracker_write (filed_id, tenant, created_at);
+CREATE INDEX ON tracker_write (workspace_id, tenant, created_at);
 
 -- One for each bound workspace. Binding another project replaces it, and so drops the snapshots.
 CREATE TABLE tracker_follower (
@@ -119,7 +119,7 @@ CREATE TABLE tracker_snapshot (
     PRIMARY KEY (workspace_id, item_id, tenant),
     FOREIGN KEY (workspace_id, tenant) REFERENCES tracker_follower ON DELETE CASCADE
 );
-CREATE INDEX ON tracker_snapshot (mark) WHERE mark IS NOT NULL;
+CREATE INDEX ON tracker_snapshot (mark, tenant) WHERE mark IS NOT NULL;
 
 CREATE TABLE tracker_event (
     id           uuid,
@@ -140,7 +140,7 @@ CREATE TABLE tracker_event (
     PRIMARY KEY (id, tenant),
     FOREIGN KEY (workspace_id, tenant) REFERENCES workspace
 );
-CREATE INDEX ON tracker_event (workspace_id, position, id);
+CREATE INDEX ON tracker_event (workspace_id, tenant, position, id);
 
 CREATE TABLE tracker_dead_letter (
     event_id     uuid,
@@ -155,7 +155,7 @@ CREATE TABLE tracker_dead_letter (
     PRIMARY KEY (event_id, tenant),
     FOREIGN KEY (workspace_id, tenant) REFERENCES workspace
 );
-CREATE INDEX ON tracker_dead_letter (workspace_id, created_at, event_id) WHERE payload IS NOT NULL;
+CREATE INDEX ON tracker_dead_letter (workspace_id, tenant, created_at, event_id) WHERE payload IS NOT NULL;
 
 CALL confine('workspace', 'tracker_credential', 'tracker_claim', 'tracker_item', 'tracker_chain', 'tracker_write',
              'tracker_follower', 'tracker_snapshot', 'tracker_event', 'tracker_dead_letter');

@@ -70,15 +70,14 @@ func Release(tx *store.Tx, c *Claim) {
 
 // Claims answers those of the marks that are the workspace's claims.
 func Claims(ctx context.Context, tx *store.Tx, workspaceID store.ID, marks []store.ID) ([]*Claim, error) {
-	return store.All[Claim](ctx, tx, store.SQL("SELECT "+claimColumns+" FROM tracker_claim WHERE id = ANY(?) AND workspace_id = ?", marks, workspaceID))
+	return store.All[Claim](ctx, tx, each(store.SQL("?::uuid[]", marks),
+		store.SQL("SELECT "+claimColumns+" FROM tracker_claim WHERE id = wanted AND workspace_id = ?", workspaceID)))
 }
 
 // Finish records that a claim's write is in the tracker, which puts the claim's run among the item's chains.
 func Finish(tx *store.Tx, c *Claim) {
 	tx.Queue(store.SQL("UPDATE tracker_claim SET done = true WHERE id = ?", c.ID))
 	tx.Queue(store.SQL(`WITH joined AS (
-			INSERT INTO tracker_chain (workspace_id, chain, filed_id) VALUES (?, ?, ?) ON CONFLICT DO NOTHING RETURNING chain, filed_id)
-		UPDATE tracker_item SET chains = chains || joined.chain FROM joined WHERE id = joined.filed_id`, c.WorkspaceID, c.Chain, c.FiledID))
+			INSERT INTO tracker_chain (workspace_id, chain, filed_id) VALUES (?0, ?1, ?2) ON CONFLICT DO NOTHING RETURNING chain)
+		UPDATE tracker_item SET chains = chains || ARRAY(TABLE joined) WHERE id = ?2 AND EXISTS (TABLE joined)`, c.WorkspaceID, c.Chain, c.FiledID))
 }
-
-func interval(d time.Duration) store.Query { return store.SQL("?::interval", d) }

@@ -47,9 +47,8 @@ func Items(tx *store.Tx, workspaceIDs []store.ID, chain *string, args store.Page
 		if chain == nil {
 			return store.Select[Item]().Where("item.workspace_id = owner.id")
 		}
-		// The array makes the planner start from the run's few items, and not walk the workspace's in order.
-		return store.Select[Item]().Where(`item.id = ANY(ARRAY(
-			SELECT filed_id FROM tracker_chain WHERE workspace_id = owner.id AND chain = ?))`, strings.TrimSpace(*chain))
+		ofRun := store.SQL("ARRAY(SELECT filed_id FROM tracker_chain WHERE workspace_id = owner.id AND chain = ?)", strings.TrimSpace(*chain))
+		return store.Bun.NewSelect().TableExpr("(?) AS item", each(ofRun, store.Select[Item]().Where("item.id = wanted")))
 	})
 }
 
@@ -60,9 +59,9 @@ func Filed(ctx context.Context, tx *store.Tx, id store.ID) (*Item, error) {
 
 // FiledAs answers those of the bound project's items that the workspace filed.
 func FiledAs(ctx context.Context, tx *store.Tx, w *Workspace, itemIDs []string) ([]*Item, error) {
-	return store.All[Item](ctx, tx, store.Select[Item]().Where(
-		"item.item_id = ANY(?) AND item.workspace_id = ? AND item.tracker = ? AND item.project_id = ?",
-		store.Bind(itemIDs), w.ID, string(w.Tracker), w.ProjectID))
+	return store.All[Item](ctx, tx, each(store.SQL("?::text[]", itemIDs), store.Select[Item]().Where(
+		"item.item_id = wanted AND item.workspace_id = ? AND item.tracker = ? AND item.project_id = ?",
+		w.ID, string(w.Tracker), w.ProjectID)))
 }
 
 // Record finishes an item's claim with what the tracker made. Where the follower got there first, that record stands.

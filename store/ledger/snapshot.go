@@ -17,8 +17,8 @@ type Snapshot struct {
 
 // Snapshots answers the snapshots that the workspace has of some items.
 func Snapshots(ctx context.Context, tx *store.Tx, workspaceID store.ID, itemIDs []string) ([]*Snapshot, error) {
-	return store.All[Snapshot](ctx, tx, store.SQL(`SELECT item_id, mark, name, content FROM tracker_snapshot
-		WHERE workspace_id = ? AND item_id = ANY(?)`, workspaceID, itemIDs))
+	return store.All[Snapshot](ctx, tx, each(store.SQL("?::text[]", itemIDs),
+		store.SQL("SELECT item_id, mark, name, content FROM tracker_snapshot WHERE workspace_id = ? AND item_id = wanted", workspaceID)))
 }
 
 // SaveSnapshot keeps a snapshot. The caller holds the workspace's lock, and has made sure of its binding.

@@ -43,10 +43,10 @@ func SettleWrite(tx *store.Tx, id store.ID, echo []byte) {
 	tx.Queue(store.SQL("UPDATE tracker_write SET settled_at = clock_timestamp(), echo = ? WHERE id = ? AND echo IS NOT NULL", echo, id))
 }
 
-// Unseen answers the items' updates that still have an echo, oldest first.
+// Unseen answers the items' updates that still have an echo, each item's oldest first.
 func Unseen(ctx context.Context, tx *store.Tx, filedIDs []store.ID) ([]*Write, error) {
-	return store.All[Write](ctx, tx, store.SQL(`SELECT id, filed_id, settled_at, echo FROM tracker_write
-		WHERE filed_id = ANY(?) AND echo IS NOT NULL ORDER BY created_at`, filedIDs))
+	return store.All[Write](ctx, tx, each(store.SQL("?::uuid[]", filedIDs),
+		store.SQL("SELECT id, filed_id, settled_at, echo FROM tracker_write WHERE filed_id = wanted AND echo IS NOT NULL ORDER BY created_at")))
 }
 
 // Seen drops an update's echo, so that a person who later sets the same value is heard.
