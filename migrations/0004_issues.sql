@@ -35,7 +35,7 @@ CREATE TABLE stored_issue (
     FOREIGN KEY (assignee_id, tenant) REFERENCES person,
     FOREIGN KEY (reporter_id, tenant) REFERENCES person,
     FOREIGN KEY (sprint_id, project_id, tenant) REFERENCES sprint,
-    FOREIGN KEY (parent_id, tenant) REFERENCES stored_issue ON DELETE CASCADE
+    CONSTRAINT parent_exists FOREIGN KEY (parent_id, tenant) REFERENCES stored_issue ON DELETE CASCADE DEFERRABLE
 );
 -- A drag writes to every one of these, so each has to earn its place.
 CREATE INDEX ON stored_issue (status_id, project_id, rank);

@@ -127,5 +127,5 @@ CREATE VIEW node (id, kind) WITH (security_invoker) AS
     UNION ALL SELECT space_id, 'space' FROM cache_version;
 
 CALL confine('custom_field_value', 'custom_field_choice', 'stored_comment', 'stored_link', 'stored_attachment');
-GRANT SELECT, UPDATE, DELETE ON comment, attachment, link TO pg_database_owner;
+GRANT SELECT, INSERT, UPDATE, DELETE ON comment, attachment, link TO pg_database_owner;
 GRANT SELECT ON node TO pg_database_owner;

@@ -85,7 +85,9 @@ func (id *ID) ScanUUID(v pgtype.UUID) error {
 }
 
 // UUIDValue implements pgtype.UUIDValuer.
-func (id ID) UUIDValue() (pgtype.UUID, error) { return pgtype.UUID{Bytes: id, Valid: !id.IsZero()}, nil }
+func (id ID) UUIDValue() (pgtype.UUID, error) {
+	return pgtype.UUID{Bytes: id, Valid: !id.IsZero()}, nil
+}
 
 // AppendQuery makes the id a parameter of a Bun query.
 func (id ID) AppendQuery(gen schema.QueryGen, b []byte) ([]byte, error) { return bind(gen, b, id), nil }

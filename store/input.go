@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"math"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -64,6 +65,14 @@ func (c *Check) PatchText(field string, text **string, given graphql.Omittable[*
 	if value, ok := given.ValueOK(); ok {
 		*text = c.OptionalText(field, value, limit)
 	}
+}
+
+// Number answers n where it is absent or finite.
+func (c *Check) Number(field string, n *float64) *float64 {
+	if value := Deref(n); math.IsNaN(value) || math.IsInf(value, 0) {
+		c.Fail(fault.Invalid(field, "The %s must be a finite number.", noun(field)))
+	}
+	return n
 }
 
 // AtMost refuses a list that is longer than limit.

@@ -126,6 +126,11 @@ func ByID[T any](ctx context.Context, tx *Tx, ids []ID) ([]*T, error) {
 	return Map(lists, First), err
 }
 
+// Get answers the row of a Bun model with an id, or nil.
+func Get[T any](ctx context.Context, tx *Tx, id ID) (*T, error) {
+	return One[T](ctx, tx, Select[T]().Where("?TableAlias.id = ?", id))
+}
+
 // scan reads each row's first columns into leading and the others into a new T.
 func scan[T any](rows pgx.Rows, leading []any, each func(*T)) error {
 	var scratch, zero T

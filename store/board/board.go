@@ -50,20 +50,17 @@ func Showing(columns []*Column, status store.ID) *Column {
 	return store.First(store.Filter(columns, func(c *Column) bool { return c.Shows(status) }))
 }
 
-// ReplaceStatuses gives each dropped status's place in a project's columns to its replacement, which stays
+// ReplaceStatuses gives each dropped status's place in some projects' columns to its replacement, which stays
 // where it is on a board that shows it already. A status with a zero replacement, or a column left empty, is IN_USE.
-// The caller holds the project's lock.
-func ReplaceStatuses(ctx context.Context, tx *store.Tx, project store.ID, replacements map[store.ID]store.ID) error {
-	boards, err := Boards.Of(ctx, tx, project)
-	if err != nil {
-		return err
+// The caller holds the projects' locks.
+func ReplaceStatuses(ctx context.Context, tx *store.Tx, projects []store.ID, replacements map[store.ID]store.ID) error {
+	var check store.Check
+	boards, stored := Boards.ReadChecked(ctx, tx, &check), Columns.ReadChecked(ctx, tx, &check)
+	if check.Err != nil {
+		return check.Err
 	}
-	set, err := Columns.Read(ctx, tx)
-	if err != nil {
-		return err
-	}
-	for _, b := range boards {
-		columns := store.Map(set.Of(b.ID), func(c *Column) *Column { return new(*c) })
+	for _, b := range slices.Concat(store.Map(projects, boards.Of)...) {
+		columns := store.Map(stored.Of(b.ID), func(c *Column) *Column { return new(*c) })
 		for _, column := range columns {
 			if err := column.replace(b, columns, replacements); err != nil {
 				return err

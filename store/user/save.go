@@ -62,7 +62,9 @@ func save(ctx context.Context, tx *store.Tx, subject string, edit func(*User) er
 
 type profile struct{ name, email, avatarURL string }
 
-func (u *User) profile() profile { return profile{u.Name, store.Deref(u.Email), store.Deref(u.AvatarURL)} }
+func (u *User) profile() profile {
+	return profile{u.Name, store.Deref(u.Email), store.Deref(u.AvatarURL)}
+}
 
 // SaveActor makes the actor's user, or brings it up to date. What the actor does not say stays as it is.
 func SaveActor(ctx context.Context, tx *store.Tx) (*User, error) {

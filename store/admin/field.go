@@ -1,0 +1,70 @@
+package admin
+
+import (
+	"context"
+
+	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/access"
+	"github.com/docket/docket/store/catalog"
+	"github.com/docket/docket/store/fault"
+	"github.com/docket/docket/store/field"
+	"github.com/docket/docket/store/issue"
+)
+
+// UpdateCustomFieldInput holds what is to change in a custom field. Options, unless nil, is the whole list.
+type UpdateCustomFieldInput struct {
+	ID       string
+	Name     *string
+	Required *bool
+	Options  []*catalog.OptionInput
+}
+
+// UpdateCustomField changes a custom field. Leaving out an option that an issue holds is IN_USE. It needs ADMIN.
+func UpdateCustomField(ctx context.Context, tx *store.Tx, in UpdateCustomFieldInput) (*catalog.CustomField, error) {
+	def, err := catalog.Edit(ctx, tx, catalog.CustomFields, in.ID, access.Admin)
+	if err != nil {
+		return nil, err
+	}
+	var check store.Check
+	check.PatchName("name", &def.Name, in.Name)
+	if in.Required != nil {
+		def.Required = *in.Required
+	}
+	former := def.Options
+	if in.Options != nil {
+		def.SetOptions(&check, in.Options)
+	}
+	reordered := false
+	for place, option := range former {
+		now := def.OptionIndex(option.ID)
+		if reordered = reordered || now != place; now < 0 && check.Err == nil {
+			check.Fail(fault.Under(unused(ctx, tx, "option", option.Name, "Change those values first.", issue.WithOption(option.ID)), "options"))
+		}
+	}
+	if check.Err == nil && reordered {
+		check.Fail(field.Resort(ctx, tx, def))
+	}
+	if check.Err != nil {
+		return nil, field.Blame(check.Err, def.ID)
+	}
+	return catalog.SaveCustomField(ctx, tx, def)
+}
+
+// DeleteCustomFieldInput names a custom field, and says whether its values may go with it.
+type DeleteCustomFieldInput struct {
+	ID           string
+	DeleteValues bool
+}
+
+// DeleteCustomField removes a custom field from its space and projects. It needs ADMIN.
+func DeleteCustomField(ctx context.Context, tx *store.Tx, in DeleteCustomFieldInput) (store.ID, error) {
+	def, err := catalog.Edit(ctx, tx, catalog.CustomFields, in.ID, access.Admin)
+	if err != nil {
+		return store.ID{}, err
+	}
+	if !in.DeleteValues {
+		err = unused(ctx, tx, "custom field", def.Name, "Set deleteValues to delete its values too.", issue.WithValue(def.ID))
+	}
+	remove(tx, def)
+	return def.ID, err
+}

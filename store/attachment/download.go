@@ -1,0 +1,51 @@
+package attachment
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/access"
+	"github.com/docket/docket/store/fault"
+)
+
+// TicketLife is how long a download address works.
+const TicketLife = 10 * time.Minute
+
+// Ticket answers the query parameters that let anyone download the file until they expire.
+func (a *Attachment) Ticket(tenant string, expires time.Time) url.Values {
+	until := strconv.FormatInt(expires.Unix(), 10)
+	return url.Values{"tenant": {tenant}, "expires": {until}, "signature": {a.sign(until)}}
+}
+
+func (a *Attachment) sign(until string) string {
+	mac := hmac.New(sha256.New, a.Secret)
+	mac.Write([]byte(until))
+	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
+}
+
+// Download answers the file that a ticket is for. A wrong or expired ticket, and a file that is gone
+// or in the trash, are all NOT_FOUND.
+func Download(ctx context.Context, db *store.DB, id string, ticket url.Values) (*File, error) {
+	refused := fault.New(fault.NotFound, "There is no such file, or its address has expired.")
+	var check store.Check
+	tenant, until := check.Text("tenant", ticket.Get("tenant"), store.MaxName), ticket.Get("expires")
+	if expires, err := strconv.ParseInt(until, 10, 64); check.Err != nil || err != nil || time.Now().Unix() > expires {
+		return nil, refused
+	}
+	return store.Read(ctx, db, access.System(tenant), func(tx *store.Tx) (*File, error) {
+		a, err := store.Get[Attachment](ctx, tx, store.ParseID(id))
+		if err != nil {
+			return nil, err
+		}
+		if a == nil || !hmac.Equal([]byte(a.sign(until)), []byte(ticket.Get("signature"))) {
+			return nil, refused
+		}
+		return store.Get[File](ctx, tx, a.ID)
+	})
+}

@@ -1,0 +1,98 @@
+package field
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/uptrace/bun"
+
+	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/catalog"
+	"github.com/docket/docket/store/user"
+)
+
+type row struct {
+	Value `bun:",extend"`
+
+	IssueID    store.ID
+	ProjectID  store.ID
+	Type       catalog.FieldType
+	SortKey    string
+	FoldedText *string
+}
+
+type choice struct {
+	bun.BaseModel `bun:"table:custom_field_choice"`
+
+	IssueID, FieldID, ChoiceID store.ID
+}
+
+// Writes collects the values that an operation changes.
+type Writes struct {
+	cleared []*choice
+	rows    []*row
+	choices []*choice
+}
+
+// Clear removes what an issue holds in a field.
+func (w *Writes) Clear(issue, field store.ID) {
+	w.cleared = append(w.cleared, &choice{IssueID: issue, FieldID: field})
+}
+
+// Add gives an issue a value in a field that is empty or has been cleared.
+func (w *Writes) Add(issue, project store.ID, def *catalog.CustomField, v *Value, users user.Directory) {
+	r := &row{Value: *v, IssueID: issue, ProjectID: project, Type: def.Type}
+	choices := v.Choices(def.Type)
+	switch def.Type {
+	case catalog.TextField:
+		r.SortKey, r.FoldedText = TextKey(*v.ValueText), new(store.Fold(*v.ValueText))
+	case catalog.NumberField:
+		r.SortKey = NumberKey(*v.ValueNumber)
+	case catalog.DateField:
+		r.SortKey = string(*v.ValueDate)
+	case catalog.UserField:
+		r.SortKey = store.Fold(users.Get(choices[0]).Name)
+	default:
+		r.SortKey = optionsKey(def, choices)
+	}
+	w.rows = append(w.rows, r)
+	for _, id := range choices {
+		w.choices = append(w.choices, &choice{IssueID: issue, FieldID: def.ID, ChoiceID: id})
+	}
+}
+
+// Queue queues the writes.
+func (w *Writes) Queue(tx *store.Tx) {
+	for _, c := range w.cleared {
+		tx.Queue(store.SQL("DELETE FROM custom_field_value WHERE issue_id = ? AND field_id = ?", c.IssueID, c.FieldID))
+	}
+	store.Insert(tx, w.rows...)
+	store.Insert(tx, w.choices...)
+}
+
+// optionsKey sorts values as the field lists its options. Past the first 200, the options of one value do not count.
+func optionsKey(def *catalog.CustomField, options []store.ID) string {
+	places := store.Map(options, func(id store.ID) string { return fmt.Sprintf("%03d", def.OptionIndex(id)) })
+	slices.Sort(places)
+	return strings.Join(places[:min(len(places), 200)], "")
+}
+
+// Resort brings the sort keys of a select field's values in line with the order of its options.
+func Resort(ctx context.Context, tx *store.Tx, def *catalog.CustomField) error {
+	type stored struct {
+		Value   `bun:",extend"`
+		SortKey string
+	}
+	// Many issues hold the same options, so each distinct value is one statement.
+	values, err := store.All[stored](ctx, tx, store.Select[stored]().Distinct().Where("field_id = ?", def.ID))
+	for _, v := range values {
+		if key := optionsKey(def, v.Choices(def.Type)); key != v.SortKey {
+			tx.Queue(store.SQL(`UPDATE custom_field_value SET sort_key = ?0
+				WHERE field_id = ?1 AND project_id = ANY (ARRAY(SELECT id FROM project WHERE space_id = ?2)) AND sort_key = ?3
+					AND (value_text = ?4 OR value_json = ?5)`, key, def.ID, def.SpaceID, v.SortKey, v.ValueText, v.ValueJSON))
+		}
+	}
+	return err
+}

@@ -1,0 +1,70 @@
+// Package field holds the values of custom fields: one row for each issue and field.
+package field
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/uptrace/bun"
+
+	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/catalog"
+)
+
+// Value is what one issue holds in one field. Exactly the column that fits the field's type is set.
+type Value struct {
+	bun.BaseModel `bun:"table:custom_field_value,alias:v"`
+
+	FieldID store.ID
+	// ValueText also holds the id of a single option or of a person.
+	ValueText   *string
+	ValueNumber *float64
+	ValueDate   *store.Date
+	ValueJSON   *[]store.ID
+}
+
+// Choices answers the options or the person that a value of the type names.
+func (v *Value) Choices(t catalog.FieldType) []store.ID {
+	switch {
+	case v == nil:
+		return nil
+	case t == catalog.SingleSelectField || t == catalog.UserField:
+		return []store.ID{store.ParseID(*v.ValueText)}
+	default:
+		return store.Deref(v.ValueJSON)
+	}
+}
+
+// Plain answers a text, number or date value as text.
+func (v *Value) Plain() string {
+	switch {
+	case v.ValueNumber != nil:
+		return FormatNumber(*v.ValueNumber)
+	case v.ValueDate != nil:
+		return string(*v.ValueDate)
+	default:
+		return store.Deref(v.ValueText)
+	}
+}
+
+// FormatNumber answers a number as people write it.
+func FormatNumber(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
+
+// Load answers all the values of each issue, those of disabled fields too, oldest field first.
+func Load(ctx context.Context, tx *store.Tx, issues []store.ID) ([][]*Value, error) {
+	return store.Related[Value](ctx, tx, issues, store.Select[Value]().Where("issue_id = owner.id").Order("field_id"))
+}
+
+// TextKey answers the sort key of a text. An index entry cannot hold all of a long one.
+func TextKey(text string) string { return fmt.Sprintf("%.255s", store.Fold(text)) }
+
+// NumberKey answers a sort key that compares bytewise as the number does.
+func NumberKey(n float64) string {
+	bits := math.Float64bits(math.Abs(n)) | 1<<63
+	if n < 0 {
+		bits = ^bits
+	}
+	return fmt.Sprintf("%016x", bits)
+}

@@ -1,0 +1,77 @@
+package issue
+
+import (
+	"time"
+
+	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/catalog"
+)
+
+// Filter matches an issue where every condition that it gives holds. A nil list is no condition; an empty one matches nothing.
+type Filter struct {
+	And            []*Filter
+	Or             []*Filter
+	Not            *Filter
+	Project        *IDFilter
+	Type           *IDFilter
+	Status         *IDFilter
+	StatusCategory []catalog.Category
+	Priority       []Priority
+	Assignee       *IDFilter
+	Reporter       *IDFilter
+	Label          *IDFilter
+	Parent         *IDFilter
+	Sprint         *IDFilter
+	DueDate        *DateFilter
+	CreatedAt      *DateTimeFilter
+	UpdatedAt      *DateTimeFilter
+	Text           *string
+	CustomField    *CustomFieldFilter
+}
+
+// IDFilter matches what refers to any of some things, or to nothing.
+type IDFilter struct {
+	In      []string
+	IsEmpty *bool
+}
+
+// Range matches values by comparison.
+type Range[T any] struct{ Eq, Lt, Lte, Gt, Gte *T }
+
+// NumberFilter matches numbers.
+type NumberFilter struct{ Range[float64] }
+
+// DateTimeFilter matches instants.
+type DateTimeFilter struct{ Range[time.Time] }
+
+// DateFilter matches days.
+type DateFilter struct {
+	Range[store.Date]
+	IsEmpty *bool
+}
+
+// TextFilter matches text exactly, or a part of it in any letter case.
+type TextFilter struct{ Eq, Contains *string }
+
+// CustomFieldFilter matches the value of one custom field. A field that is disabled in an issue's project is empty there.
+type CustomFieldFilter struct {
+	FieldID string
+	IsEmpty *bool
+	Text    *TextFilter
+	Number  *NumberFilter
+	Date    *DateFilter
+	Option  *IDFilter
+	User    *IDFilter
+}
+
+// conditions answers the comparisons with a column, whose values key spells.
+func (r Range[T]) conditions(column string, key func(T) any) (conditions []store.Query) {
+	for n, bound := range []*T{r.Eq, r.Lt, r.Lte, r.Gt, r.Gte} {
+		if bound != nil {
+			conditions = append(conditions, store.SQL(column+" "+[]string{"=", "<", "<=", ">", ">="}[n]+" ?", key(*bound)))
+		}
+	}
+	return conditions
+}
+
+func itself[T any](value T) any { return value }

@@ -1,0 +1,112 @@
+// Package issue holds issues and all that changes one: creating, patching, dragging, the trash,
+// transfers, and the lists, filters and ranks that order them.
+package issue
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/uptrace/bun"
+
+	"github.com/docket/docket/store"
+)
+
+// Issue is one piece of work. Its description and custom field values are loaded apart.
+//
+// The model reads the view issue, which leaves out the trash; withTrash reads the table behind it.
+type Issue struct {
+	bun.BaseModel `bun:"table:issue,alias:i"`
+
+	ID         store.ID
+	SpaceID    store.ID
+	ProjectID  store.ID
+	Number     int
+	Key        string
+	Title      string
+	TypeID     store.ID
+	StatusID   store.ID
+	Priority   Priority
+	Rank       string
+	AssigneeID store.ID
+	ReporterID store.ID
+	LabelIDs   []store.ID `bun:"label_ids"`
+	DueDate    *store.Date
+	Estimate   *float64
+	SprintID   store.ID
+	ParentID   store.ID
+	Version    int
+	// EditedVersion is the last version that changed more than the rank.
+	EditedVersion int
+	CreatedAt     time.Time
+	UpdatedAt     time.Time
+	DeletedAt     *time.Time
+
+	// SortKey is set in a list that is sorted by a custom field.
+	SortKey *string `bun:",scanonly"`
+}
+
+// IDOf answers an issue's id.
+func IDOf(i *Issue) store.ID { return i.ID }
+
+func withTrash(q *bun.SelectQuery) *bun.SelectQuery { return q.ModelTableExpr("stored_issue AS i") }
+
+func keyOf(projectKey string, number int) string { return fmt.Sprintf("%s-%d", projectKey, number) }
+
+var wellFormedKey = regexp.MustCompile(`^[A-Z][A-Z0-9_]{0,31}-[0-9]{1,10}$`)
+
+// ParseKey answers a key such as WEB-12 as it is stored, or "" for any other text.
+func ParseKey(ref string) string {
+	if key := strings.ToUpper(strings.TrimSpace(ref)); wellFormedKey.MatchString(key) {
+		return key
+	}
+	return ""
+}
+
+// Lookup answers the issue with an id or with a key that it has or once had, or nil.
+func Lookup(ctx context.Context, tx *store.Tx, ref string, includeDeleted bool) (*Issue, error) {
+	q := store.Select[Issue]()
+	if includeDeleted {
+		withTrash(q)
+	}
+	if key := ParseKey(ref); key != "" {
+		q.Where("id = (SELECT issue_id FROM issue_key WHERE key = ?)", key)
+	} else {
+		q.Where("id = ?", store.ParseID(ref))
+	}
+	return store.One[Issue](ctx, tx, q)
+}
+
+// IDs answers the id that each reference means, or zero. A key never changes hands, so this needs no lock.
+func IDs(ctx context.Context, tx *store.Tx, refs ...string) ([]store.ID, error) {
+	ids, keys := store.Map(refs, store.ParseID), store.Map(refs, ParseKey)
+	if strings.Join(keys, "") == "" {
+		return ids, nil
+	}
+	return store.Values[store.ID](ctx, tx, store.SQL(`SELECT coalesce(id, (SELECT issue_id FROM issue_key WHERE key = ref.key))
+		FROM unnest(?::uuid[], ?::text[]) WITH ORDINALITY AS ref (id, key, n) ORDER BY n`, ids, keys))
+}
+
+// Descriptions answers the description of each issue.
+func Descriptions(ctx context.Context, tx *store.Tx, ids []store.ID) ([]*string, error) {
+	rows, err := store.Related[text](ctx, tx, ids, store.SQL("SELECT description FROM issue_text WHERE issue_id = owner.id"))
+	return store.Map(rows, func(found []*text) *string { return store.Deref(store.First(found)).Description }), err
+}
+
+// text is the part of an issue that is searched.
+type text struct {
+	bun.BaseModel `bun:"table:issue_text"`
+
+	IssueID     store.ID `bun:",pk"`
+	ProjectID   store.ID
+	Folded      string
+	Description *string
+}
+
+func textOf(i *Issue, description *string) *text {
+	// No folded pattern holds a capital, so none can match across the joint.
+	folded := store.Fold(i.Title) + "X" + store.Fold(store.Deref(description))
+	return &text{IssueID: i.ID, ProjectID: i.ProjectID, Folded: folded, Description: description}
+}

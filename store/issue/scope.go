@@ -1,0 +1,104 @@
+package issue
+
+import (
+	"context"
+
+	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/board"
+	"github.com/docket/docket/store/project"
+	"github.com/docket/docket/store/sprint"
+)
+
+// Scope is the issues of some lists, before any filter. Each list is made of parts, and each part is one range
+// of an index; a statement takes the first rows of every part and merges those of each list.
+type Scope struct {
+	lists [][]part
+	// column holds each part's key, where the parts are narrower than their projects.
+	column string
+	trash  bool
+}
+
+type part struct{ project, key store.ID }
+
+// Everywhere is one list of the issues in all projects that the actor may read.
+func Everywhere(ctx context.Context, tx *store.Tx) (Scope, error) {
+	projects, err := project.Projects.Read(ctx, tx)
+	if err != nil {
+		return Scope{}, err
+	}
+	return Scope{lists: [][]part{store.Map(projects.All(), func(p *project.Project) part { return part{project: p.ID} })}}, nil
+}
+
+// InProjects is a list for each project.
+func InProjects(projects []*project.Project) Scope {
+	return Scope{lists: store.Map(projects, func(p *project.Project) []part { return []part{{project: p.ID}} })}
+}
+
+// InTrash is a list of each project's deleted issues.
+func InTrash(projects []*project.Project) Scope {
+	return Scope{lists: InProjects(projects).lists, trash: true}
+}
+
+// InColumns is a list for each column.
+func InColumns(columns []*board.Column) Scope {
+	return Scope{column: "status_id", lists: store.Map(columns, func(c *board.Column) []part {
+		return store.Map(c.StatusIDs, func(status store.ID) part { return part{c.ProjectID, status} })
+	})}
+}
+
+// InSprints is a list for each sprint.
+func InSprints(sprints []*sprint.Sprint) Scope {
+	return Scope{column: "sprint_id", lists: store.Map(sprints, func(s *sprint.Sprint) []part { return []part{{s.ProjectID, s.ID}} })}
+}
+
+// Under is a list of each issue's children.
+func Under(parents []*Issue) Scope {
+	return Scope{column: "parent_id", lists: store.Map(parents, func(i *Issue) []part { return []part{{i.ProjectID, i.ID}} })}
+}
+
+// only answers the scope without the projects that keep refuses.
+func (s Scope) only(keep func(project store.ID) bool) Scope {
+	s.lists = store.Map(s.lists, func(parts []part) []part {
+		return store.Filter(parts, func(p part) bool { return keep(p.project) })
+	})
+	return s
+}
+
+// flat is a scope's parts as parallel arrays. List n holds the parts from[n] to to[n], counted from 1.
+type flat struct {
+	lists, from, to []int
+	projects, keys  []store.ID
+}
+
+func (s Scope) flatten() (f flat) {
+	for n, parts := range s.lists {
+		f.from = append(f.from, len(f.lists)+1)
+		for _, p := range parts {
+			f.lists, f.projects, f.keys = append(f.lists, n+1), append(f.projects, p.project), append(f.keys, p.key)
+		}
+		f.to = append(f.to, len(f.lists))
+	}
+	return f
+}
+
+// Projects answers the ids of the projects that the scope touches.
+func (s Scope) Projects() []store.ID { return store.Unique(s.flatten().projects) }
+
+// source is the FROM and WHERE of a query for the issues i of one part.
+func (s Scope) source() (table, where string) {
+	table, where = "issue AS i", "i.project_id = part.project_id"
+	if s.column != "" {
+		where += " AND i." + s.column + " = part.key"
+	}
+	if s.trash {
+		return "stored_issue AS i", where + " AND i.deleted_at IS NOT NULL"
+	}
+	return table, where
+}
+
+// eachPart runs a query for every part, and puts the number of the part's list before each row.
+func (s Scope) eachPart(q store.Query) store.Query {
+	f := s.flatten()
+	return store.SQL(`SELECT part.list, found.* FROM unnest(?::integer[], ?::uuid[], ?::uuid[]) AS part (list, project_id, key),
+		LATERAL (?) AS found`, f.lists, f.projects, f.keys, q)
+}

@@ -1,0 +1,140 @@
+package issue
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/access"
+	"github.com/docket/docket/store/activity"
+	"github.com/docket/docket/store/catalog"
+	"github.com/docket/docket/store/change"
+	"github.com/docket/docket/store/fault"
+	"github.com/docket/docket/store/project"
+)
+
+// StatusMapping names the status that takes the place of one that a workflow lacks.
+type StatusMapping struct {
+	FromID string
+	ToID   string
+}
+
+// ReadMappings checks the input field statusMappings against the workflow that they lead into, and answers
+// the replacement of each status that it lacks.
+func ReadMappings(statuses store.Set[catalog.Status], into *catalog.Workflow, mappings []*StatusMapping) (map[store.ID]store.ID, error) {
+	replacements := map[store.ID]store.ID{}
+	for n, m := range mappings {
+		at := fmt.Sprintf("statusMappings.%d.", n)
+		from, fromErr := statuses.FindIn(into.SpaceID, at+"fromId", m.FromID)
+		to, toErr := statuses.FindIn(into.SpaceID, at+"toId", m.ToID)
+		switch {
+		case fromErr != nil || toErr != nil:
+			return nil, cmp.Or(fromErr, toErr)
+		case !into.Has(to.ID):
+			return nil, fault.Invalid(at+"toId", "The status %q is not in the workflow %q.", to.Name, into.Name)
+		case !replacements[from.ID].IsZero():
+			return nil, fault.Invalid(at+"fromId", "The status %q is mapped twice.", from.Name)
+		case !into.Has(from.ID):
+			replacements[from.ID] = to.ID
+		}
+	}
+	return replacements, nil
+}
+
+// TransferInput names an issue and its new project.
+type TransferInput struct {
+	ID             string
+	ProjectID      string
+	StatusMappings []*StatusMapping
+}
+
+// Transfer moves an issue with its descendants to the end of another project of its space, and answers them.
+// They get new keys and keep the old ones too; they leave their sprints, and the issue its parent. It needs MEMBER.
+func Transfer(ctx context.Context, tx *store.Tx, in TransferInput) ([]*Issue, error) {
+	target, err := project.Projects.Find(ctx, tx, "projectId", in.ProjectID)
+	if err != nil {
+		return nil, err
+	}
+	locked, err := locking{alsoProject: target.ID}.lock(ctx, tx, Ref{"id", in.ID})
+	if err != nil {
+		return nil, err
+	}
+	root := locked[0]
+	e, err := newEditor(ctx, tx)
+	if err != nil {
+		return nil, err
+	}
+	if target, err = e.projects.Find("projectId", target.ID.String()); err != nil {
+		return nil, err
+	}
+	if target.SpaceID != root.SpaceID || target.ID == root.ProjectID {
+		return nil, fault.Invalid("projectId", "%s can be transferred only to another project of its space.", root.Key)
+	}
+	if err := target.Writable(tx, access.Member); err != nil {
+		return nil, err
+	}
+
+	// Deleted descendants go along, so that a parent is always in its child's project.
+	var tree []*Issue
+	store.QueueAll(tx, &tree, withTrash(store.Select[Issue]()).Where("id = ANY(? || ?::uuid)", descendants(root.ID, "stored_issue"), root.ParentID).Order("rank"))
+	heads, err := readHeads(ctx, tx, target.ID)
+	if err != nil {
+		return nil, err
+	}
+	e.family.byID = map[store.ID]*Issue{}
+	for _, i := range tree {
+		e.family.byID[i.ID] = i
+	}
+	tree = store.Filter(tree, func(i *Issue) bool { return i.ID != root.ParentID })
+	if err := e.transfer(tree, root, target, heads[target.ID], in.StatusMappings); err != nil {
+		return nil, err
+	}
+	live := store.Filter(tree, func(i *Issue) bool { return i.DeletedAt == nil })
+	slices.SortFunc(live, rootFirst(root.ID))
+	return live, nil
+}
+
+func (e *editor) transfer(tree []*Issue, root *Issue, target *project.Project, h *head, mappings []*StatusMapping) error {
+	workflow := e.workflows.Get(target.WorkflowID)
+	replacements, err := ReadMappings(e.statuses, workflow, mappings)
+	if err != nil {
+		return err
+	}
+	drafts := store.Map(tree, func(i *Issue) *draft { return e.draft(i, &Patch{}) })
+	for _, d := range drafts {
+		if !workflow.Has(d.StatusID) {
+			if replacements[d.StatusID].IsZero() {
+				return fault.Invalid("statusMappings", "%s is in the status %q, which the workflow of %s lacks. Map it to one that it has.",
+					d.Key, e.statuses.Get(d.StatusID).Name, target.Key)
+			}
+			e.setStatus(d, e.statuses.Get(replacements[d.StatusID]))
+		}
+		e.setSprint(d, store.ID{})
+		if d.ProjectID = target.ID; d.ID == root.ID {
+			e.setParent(d, store.ID{})
+		} else if err := e.checkPair("projectId", e.family.byID[d.ParentID], d.Issue); err != nil && d.DeletedAt == nil {
+			return err
+		}
+	}
+
+	var departures []change.Change
+	for _, d := range drafts {
+		h.append(d.Issue, target, 0)
+		d.edited = true
+		e.history = append(e.history, activity.New(e.tx, d.ID, activity.Transferred,
+			activity.Ref(root.ProjectID, d.before.Key), activity.Ref(target.ID, d.Key)))
+		if d.DeletedAt == nil {
+			departures = append(departures, change.Change{Kind: change.IssueTransferred, ProjectID: root.ProjectID, IssueID: d.ID, Left: true})
+		}
+	}
+	for _, table := range []string{"issue_text", "custom_field_value"} {
+		e.tx.Queue(store.SQL("UPDATE "+table+" SET project_id = ? WHERE issue_id = ANY(?)", target.ID, store.Map(tree, IDOf)))
+	}
+	saveKeys(e.tx, drafts)
+	h.save(e.tx)
+	e.save(change.IssueTransferred, drafts...)
+	change.Record(e.tx, departures...)
+	return nil
+}

@@ -1,0 +1,107 @@
+package issue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/change"
+	"github.com/docket/docket/store/fault"
+)
+
+// UpdateInput holds a patch for one issue.
+type UpdateInput struct {
+	ID              string
+	Patch           *Patch
+	ExpectedVersion *int
+}
+
+// Update patches an issue. A patch that changes nothing writes nothing. It needs MEMBER.
+func Update(ctx context.Context, tx *store.Tx, in UpdateInput) (*Issue, error) {
+	i, err := LockOne(ctx, tx, "id", in.ID)
+	if err != nil {
+		return nil, err
+	}
+	if err := i.checkVersion(in.ExpectedVersion); err != nil {
+		return nil, err
+	}
+	return i, update(ctx, tx, []*Issue{i}, in.Patch, underPatch)
+}
+
+// UpdateManyInput holds one patch for up to store.MaxBatch issues.
+type UpdateManyInput struct {
+	IDs   []string
+	Patch *Patch
+}
+
+// UpdateMany is Update for several issues. A refusal names the issue at fault.
+func UpdateMany(ctx context.Context, tx *store.Tx, in UpdateManyInput) ([]*Issue, error) {
+	var check store.Check
+	if check.AtMost("ids", len(in.IDs), store.MaxBatch); check.Err != nil {
+		return nil, check.Err
+	}
+	refs := make([]Ref, len(in.IDs))
+	for n, id := range in.IDs {
+		refs[n] = Ref{fmt.Sprintf("ids.%d", n), id}
+	}
+	issues, err := Lock(ctx, tx, refs...)
+	if err != nil {
+		return nil, err
+	}
+	issues = store.Unique(issues)
+	return issues, update(ctx, tx, issues, in.Patch, func(err error, n int) error {
+		f, ok := errors.AsType[*fault.Error](err)
+		if !ok {
+			return err
+		}
+		f = f.At("patch").With("issueId", issues[n].ID.String()).With("issueKey", issues[n].Key)
+		f.Message = issues[n].Key + ": " + f.Message
+		return f
+	})
+}
+
+func underPatch(err error, _ int) error { return fault.Under(err, "patch") }
+
+func update(ctx context.Context, tx *store.Tx, issues []*Issue, patch *Patch, blame blame) error {
+	e, err := newEditor(ctx, tx)
+	if err != nil {
+		return err
+	}
+	drafts := store.Map(issues, func(i *Issue) *draft { return e.draft(i, patch) })
+	if err := e.edit(ctx, drafts, blame); err != nil {
+		return err
+	}
+	e.save(change.IssueUpdated, drafts...)
+	return nil
+}
+
+// edit applies each draft's patch, and then checks the outcome.
+func (e *editor) edit(ctx context.Context, drafts []*draft, blame blame) error {
+	if err := e.prepare(ctx, drafts); err != nil {
+		return err
+	}
+	for n, d := range drafts {
+		err := e.apply(d)
+		if err == nil && d.isNew {
+			err = e.checkNew(d)
+		}
+		if err != nil {
+			return blame(err, n)
+		}
+	}
+	for n, d := range drafts {
+		if err := e.checkHierarchy(d); err != nil {
+			return blame(err, n)
+		}
+	}
+	return nil
+}
+
+func (i *Issue) checkVersion(expected *int) error {
+	if expected == nil || i.EditedVersion <= *expected && *expected <= i.Version {
+		return nil
+	}
+	return fault.New(fault.VersionConflict, "%s is at version %d, not %d. Load it again.", i.Key, i.Version, *expected).
+		At("expectedVersion").With("version", i.Version)
+}
