@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -24,6 +25,9 @@ type ColumnInput struct {
 	StatusIDs       []string
 	PrimaryStatusID string
 	WipLimit        *int
+
+	// NewID, unless zero, is the id of a new column. No GraphQL input sets it.
+	NewID store.ID
 }
 
 // CreateInput describes a new board. With nil columns it gets one for each category of the project's workflow.
@@ -129,7 +133,7 @@ func (l *layout) addCategories() {
 func (l *layout) add(in *ColumnInput) error {
 	var check store.Check
 	c := &Column{
-		Entry: store.Entry{ID: store.NewID()}, Name: check.Name("name", in.Name),
+		Entry: store.Entry{ID: cmp.Or(in.NewID, store.NewID())}, Name: check.Name("name", in.Name),
 		PrimaryStatusID: store.ParseID(in.PrimaryStatusID), WipLimit: in.WipLimit,
 	}
 	if in.ID != nil {

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -99,6 +100,9 @@ type CreateCustomFieldInput struct {
 	Type     FieldType
 	Required bool
 	Options  []*OptionInput
+
+	// NewID, unless zero, is the field's id. No GraphQL input sets it.
+	NewID store.ID
 }
 
 // CreateCustomField adds a field to a space, enabled in no project. It needs ADMIN.
@@ -109,6 +113,7 @@ func CreateCustomField(ctx context.Context, tx *store.Tx, in CreateCustomFieldIn
 	}
 	var check store.Check
 	field := &CustomField{Named: named(space, check.Name("name", in.Name)), Type: in.Type, Required: in.Required}
+	field.ID = cmp.Or(in.NewID, field.ID)
 	field.SetOptions(&check, in.Options)
 	return save(ctx, tx, CustomFields, field, check.Err)
 }
