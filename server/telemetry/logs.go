@@ -10,7 +10,7 @@ import (
 
 // Logs says what is logged, and how.
 type Logs struct {
-	LogLevel  slog.Level `default:"info" placeholder:"LEVEL" help:"The least level that is logged: debug, info, warn or error. Requests are logged at info."`
+	LogLevel  slog.Level `default:"info" help:"The least level that is logged: debug, info, warn or error. Requests are logged at info."`
 	LogFormat string     `default:"text" enum:"text,json" help:"text (key=value pairs) or json."`
 }
 

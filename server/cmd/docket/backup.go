@@ -1,0 +1,60 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/docket/docket/server"
+	"github.com/docket/docket/server/backup"
+)
+
+type backupCommand struct {
+	File string `arg:"" help:"The file to write, or - for standard output."`
+
+	server.Database `embed:""`
+}
+
+func (c *backupCommand) Run(ctx context.Context) error {
+	save := func(to *os.File) error {
+		return c.Unopened(ctx, func(db backup.Database) error { return db.Save(ctx, to) })
+	}
+	if c.File == "-" {
+		return save(os.Stdout)
+	}
+	if info, err := os.Stat(c.File); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a plain file; name one, or - for standard output", c.File)
+	}
+	// An earlier backup of the same name stays until this one is whole.
+	draft, err := os.CreateTemp(filepath.Dir(c.File), filepath.Base(c.File)+".partial-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	if err := errors.Join(save(draft), draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(draft.Name(), c.File); err != nil {
+		return err
+	}
+	fmt.Println("Wrote", c.File)
+	return nil
+}
+
+type restoreCommand struct {
+	File    *os.File `arg:"" help:"A file that docket backup wrote, or - for standard input."`
+	Replace bool     `help:"Discard the Docket data that the database holds."`
+
+	server.Database `embed:""`
+}
+
+func (c *restoreCommand) Run(ctx context.Context) error {
+	defer c.File.Close()
+	if err := c.Unopened(ctx, func(db backup.Database) error { return db.Restore(ctx, c.File, c.Replace) }); err != nil {
+		return err
+	}
+	fmt.Println("Restored", c.File.Name())
+	return nil
+}
