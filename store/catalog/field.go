@@ -13,7 +13,8 @@ import (
 	"github.com/docket/docket/store/fault"
 )
 
-const maxOptions = 1000
+// MaxOptions is the most options that a select field has.
+const MaxOptions = 1000
 
 // FieldType says what a custom field holds.
 type FieldType string
@@ -69,7 +70,7 @@ type OptionInput struct {
 
 // SetOptions replaces the field's options in memory.
 func (f *CustomField) SetOptions(check *store.Check, inputs []*OptionInput) {
-	if check.AtMost("options", len(inputs), maxOptions); check.Err != nil {
+	if check.AtMost("options", len(inputs), MaxOptions); check.Err != nil {
 		return
 	}
 	if len(inputs) > 0 && !f.Type.HasOptions() {

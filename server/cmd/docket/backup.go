@@ -18,17 +18,21 @@ type backupCommand struct {
 }
 
 func (c *backupCommand) Run(ctx context.Context) error {
-	save := func(to *os.File) error {
+	return writeWhole(c.File, func(to *os.File) error {
 		return c.Unopened(ctx, func(db backup.Database) error { return db.Save(ctx, to) })
-	}
-	if c.File == "-" {
+	})
+}
+
+// writeWhole has save write to a file, or for - to standard output.
+func writeWhole(path string, save func(*os.File) error) error {
+	if path == "-" {
 		return save(os.Stdout)
 	}
-	if info, err := os.Stat(c.File); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("%s is not a plain file; name one, or - for standard output", c.File)
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a plain file; name one, or - for standard output", path)
 	}
-	// An earlier backup of the same name stays until this one is whole.
-	draft, err := os.CreateTemp(filepath.Dir(c.File), filepath.Base(c.File)+".partial-")
+	// An earlier file of the same name stays until this one is whole.
+	draft, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".partial-")
 	if err != nil {
 		return err
 	}
@@ -36,10 +40,10 @@ func (c *backupCommand) Run(ctx context.Context) error {
 	if err := errors.Join(save(draft), draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(draft.Name(), c.File); err != nil {
+	if err := os.Rename(draft.Name(), path); err != nil {
 		return err
 	}
-	fmt.Println("Wrote", c.File)
+	fmt.Println("Wrote", path)
 	return nil
 }
 

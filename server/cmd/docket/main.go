@@ -22,6 +22,8 @@ type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Migrate the database, then serve."`
 	Token   tokenCommand   `cmd:"" help:"Print a token for a tenant, a subject and grants."`
 	Migrate migrateCommand `cmd:"" help:"Migrate the database and exit."`
+	Import  importCommand  `cmd:"" help:"Read a CSV export from Jira, Linear or Docket into a project. Servers may keep running."`
+	Export  exportCommand  `cmd:"" help:"Write a project's issues as CSV."`
 	Backup  backupCommand  `cmd:"" help:"Write all the data, as of one instant, to a file. Servers may keep running."`
 	Restore restoreCommand `cmd:"" help:"Load a backup into a database that no server is using."`
 }

@@ -2,17 +2,12 @@ package issuecsv
 
 import (
 	"cmp"
-	"fmt"
 	"net/mail"
 	"strings"
 	"time"
 	"unicode/utf8"
-)
 
-// The most characters that Docket stores.
-const (
-	maxName = 255
-	maxText = 262_144
+	"github.com/docket/docket/store"
 )
 
 const nulCause = "holds a NUL character, which cannot be stored"
@@ -27,7 +22,7 @@ type row struct {
 
 func (r *row) fail(c *column, format string, args ...any) {
 	if r.err == nil {
-		r.err = &Error{Row: r.number, Column: c.header, Cause: fmt.Sprintf(format, args...)}
+		r.err = blame(r.number, c, format, args...)
 	}
 }
 
@@ -80,11 +75,11 @@ func (r *row) limited(c *column, text string, limit int) string {
 	return text
 }
 
-func (r *row) text(c *column, cell string) string { return r.limited(c, cell, maxText) }
+func (r *row) text(c *column, cell string) string { return r.limited(c, cell, store.MaxText) }
 
 // name is cloned because callers keep names, and a cell shares its memory with the whole row.
 func (r *row) name(c *column, cell string) string {
-	return strings.Clone(r.limited(c, r.layout.tidy(cell), maxName))
+	return strings.Clone(r.limited(c, r.layout.tidy(cell), store.MaxName))
 }
 
 // names answers all the values of a column, each once.
@@ -117,6 +112,9 @@ func (r *row) instant(c *column, cell string) time.Time {
 func (r *row) day(c *column, cell string) string {
 	if c == nil {
 		return ""
+	}
+	if c.moment {
+		return r.instant(c, cell).In(r.zone).Format(time.DateOnly)
 	}
 	day, err := parseDay(cell, c.seen.orders, r.zone)
 	r.check(c, cell, err)

@@ -58,6 +58,8 @@ type meaning struct {
 	name string
 	// kind is the custom field's, where the header settles it.
 	kind Kind
+	// moment says that the values are instants, of which Docket keeps the day in the user's zone.
+	moment bool
 	// implies is the status category that a value here hints at.
 	implies string
 }

@@ -114,7 +114,11 @@ func docketPerson(r *row, c *column, cell string) Person {
 	parts, err := splitList(cell)
 	r.check(c, cell, err)
 	parts = append(parts, "", "", "")
-	return r.person(c, parts[0], parts[1], parts[2])
+	p := r.person(c, parts[0], parts[1], parts[2])
+	if p.Subject == "" {
+		r.check(c, cell, errors.New("names nobody"))
+	}
+	return p
 }
 
 // joinList writes several values as a CSV row of their own, with a space after each comma.

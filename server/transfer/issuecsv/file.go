@@ -107,6 +107,24 @@ func (f *File) Unused() (filled, empty []string) {
 	return filled, empty
 }
 
+// BlameIdentity answers an error at the key or the id in a row, for a fault that only other rows show.
+func (f *File) BlameIdentity(row int, format string, args ...any) error {
+	return blame(row, f.layout.filled(key, id), format, args...)
+}
+
+// BlameParent is BlameIdentity for the row's parent.
+func (f *File) BlameParent(row int, format string, args ...any) error {
+	return blame(row, f.layout.filled(parentKey, parentID, epic), format, args...)
+}
+
+func blame(row int, c *column, format string, args ...any) error {
+	err := &Error{Row: row, Cause: fmt.Sprintf(format, args...)}
+	if c != nil {
+		err.Column = c.header
+	}
+	return err
+}
+
 // Records reads the file from its start, one row at a time. It ends with the first error.
 func (f *File) Records() iter.Seq2[*Record, error] {
 	return func(yield func(*Record, error) bool) {

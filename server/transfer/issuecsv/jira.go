@@ -40,7 +40,7 @@ var jira = &format{
 		"comment":         {role: comments},
 
 		"resolution":        {role: custom, name: "Resolution", kind: SingleSelect},
-		"resolved":          {role: custom, name: "Resolved", kind: Date, implies: done},
+		"resolved":          {role: custom, name: "Resolved", kind: Date, moment: true, implies: done},
 		"environment":       {role: custom, name: "Environment", kind: Text},
 		"components":        {role: custom, name: "Components", kind: MultiSelect},
 		"component/s":       {role: custom, name: "Components", kind: MultiSelect},

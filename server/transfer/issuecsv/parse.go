@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/docket/docket/store"
 )
 
 var (
@@ -33,7 +35,9 @@ func (r *row) record(twins map[string]int) (*Record, error) {
 		r.fail(c, "an estimate cannot be negative")
 	}
 	for _, c := range r.layout.byRole[labels] {
-		rec.Labels = append(rec.Labels, r.names(c)...)
+		if rec.Labels = append(rec.Labels, r.names(c)...); len(rec.Labels) > store.MaxBatch {
+			r.fail(c, "has %d labels, and the limit is %d", len(rec.Labels), store.MaxBatch)
+		}
 	}
 	r.readIdentity(rec, twins)
 	r.readPeople(rec)
@@ -54,7 +58,7 @@ func (r *row) readTitle(rec *Record) {
 	if c == nil {
 		r.fail(r.layout.byRole[title][0], "is empty, and an issue needs a title; delete the row if it is no issue")
 	}
-	rec.Title = r.limited(c, strings.TrimSpace(cell), maxName)
+	rec.Title = r.limited(c, strings.TrimSpace(cell), store.MaxName)
 }
 
 func (r *row) readIdentity(rec *Record, twins map[string]int) {
@@ -86,7 +90,7 @@ func (r *row) readIdentity(rec *Record, twins map[string]int) {
 // parseKey answers zeros for anything but a key.
 func parseKey(cell string) (key, prefix string, number int) {
 	m := keyPattern.FindStringSubmatch(strings.ToUpper(strings.TrimSpace(cell)))
-	if m == nil || len(m[1]) > maxName {
+	if m == nil || len(m[1]) > store.MaxName {
 		return "", "", 0
 	}
 	key = m[1] + "-" + m[2]

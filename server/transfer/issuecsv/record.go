@@ -1,8 +1,9 @@
 // Package issuecsv reads the CSV exports of Jira, Linear and Docket as one kind of record, and writes Docket's.
-// It knows nothing of the database.
+// It never touches the database.
 package issuecsv
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 )
@@ -46,6 +47,9 @@ type Record struct {
 	Comments []Comment
 	Values   []Value
 }
+
+// Ref is what the issue is known by from one import to the next.
+func (r *Record) Ref() string { return cmp.Or(r.Key, r.ID) }
 
 // Person is nobody where Subject is empty.
 type Person struct {

@@ -1,0 +1,48 @@
+package transfer_test
+
+import (
+	"regexp"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/catalog"
+	"github.com/docket/docket/store/field"
+	"github.com/docket/docket/store/issue"
+	"github.com/docket/docket/store/project"
+	"github.com/docket/docket/store/sprint"
+)
+
+func TestAnExportReadsBackToTheSameIssues(t *testing.T) {
+	w := newWorld(t)
+	w.load("WEB", jiraFile)
+	var values []*field.Input
+	for kind, in := range map[catalog.FieldType]*field.Input{
+		catalog.TextField: {Text: new("'@x\r\n")}, catalog.DateField: {Date: new(store.Date("2027-01-31"))},
+		catalog.UserField: {UserID: new("acc:1")}, catalog.NumberField: {Number: new(-1.234)},
+	} {
+		in.FieldID = do(w, catalog.CreateCustomField, catalog.CreateCustomFieldInput{SpaceID: w.space.String(), Name: string(kind), Type: kind}).ID.String()
+		do(w, project.SetCustomFieldEnabled, project.SetCustomFieldEnabledInput{ProjectID: "WEB", FieldID: in.FieldID, Enabled: true})
+		values = append(values, in)
+	}
+	current := do(w, sprint.Create, sprint.CreateInput{ProjectID: "WEB", Name: "Now", Goal: new("Ship")}).ID.String()
+	do(w, sprint.Start, store.ByRef{ID: current})
+	label := do(w, catalog.CreateLabel, catalog.CreateLabelInput{SpaceID: w.space.String(), Name: `ready, "maybe"`})
+	do(w, issue.Create, issue.CreateInput{
+		ProjectID: "WEB", Title: `=HYPERLINK("x")`, Description: new(" a\r\nb "), SprintID: &current,
+		LabelIDs: []string{label.ID.String()}, CustomFields: values, Estimate: new(0.0), DueDate: new(store.Date("2027-02-01")),
+	})
+	do(w, issue.Delete, store.ByRef{ID: do(w, issue.Create, issue.CreateInput{ProjectID: "WEB", Title: "Trashed"}).Key})
+
+	exported := w.export("WEB")
+	assert.Contains(t, exported, `WEB-13,"'=HYPERLINK(""x"")",Task,Open,TODO,NONE,,,"""ready, """"maybe""""""",2027-02-01,0,Now,`)
+	assert.Contains(t, exported, "Demo Designer, acc:1")
+	assert.NotContains(t, exported, "Trashed")
+	assert.Equal(t, 4, w.load("WEB", exported).Skipped, "a project's own export adds nothing to it")
+
+	other := &world{T: t, db: w.db, tenant: "other", space: store.NewID()}
+	assert.Empty(t, other.load("WEB", exported).UnusedColumns)
+	ids := regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	assert.Equal(t, ids.ReplaceAllString(exported, "id"), ids.ReplaceAllString(other.export("WEB"), "id"))
+}

@@ -1,0 +1,215 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/access"
+	"github.com/docket/docket/store/catalog"
+	"github.com/docket/docket/store/sprint"
+	"github.com/docket/docket/store/user"
+)
+
+// found holds what the file's names stand for.
+type found struct {
+	statuses  named[*catalog.Status]
+	types     named[store.ID]
+	labels    named[store.ID]
+	linkTypes named[*catalog.LinkType]
+	sprints   named[store.ID]
+	fields    named[target]
+	// people is by the file's subject.
+	people map[string]store.ID
+}
+
+// prepare finds or creates all that the queued rows refer to.
+func (j *job) prepare(ctx context.Context, tx *store.Tx) error {
+	var steps []func(context.Context, *store.Tx) error
+	if len(j.queue) > 0 {
+		steps = append(steps, j.lockSpace, j.prepareStatuses, j.prepareProject, j.reserveNumbers,
+			j.prepareTypes, j.prepareLabels, j.prepareLinkTypes, j.prepareFields, j.prepareSprints, j.preparePeople)
+	}
+	for _, step := range steps {
+		if err := step(ctx, tx); err != nil {
+			return err
+		}
+	}
+	if j.DryRun {
+		return cmp.Or(tx.Flush(ctx), errDryRun)
+	}
+	return nil
+}
+
+// lockSpace adds a new space's defaults at once, so that the file's names find them.
+func (j *job) lockSpace(ctx context.Context, tx *store.Tx) error {
+	projects, err := tx.LockSpace(ctx, j.Space, access.Admin)
+	if err != nil || len(projects) > 0 {
+		return err
+	}
+	return catalog.AddDefaults(ctx, tx, j.Space)
+}
+
+func (j *job) prepareTypes(ctx context.Context, tx *store.Tx) error {
+	types, err := catalog.IssueTypes.Of(ctx, tx, j.Space)
+	if err != nil {
+		return err
+	}
+	for _, name := range j.needs.types.names {
+		t := catalog.ByName(types, name)
+		if t == nil {
+			if t, err = catalog.CreateIssueType(ctx, tx, catalog.CreateIssueTypeInput{SpaceID: j.Space.String(), Name: name}); err != nil {
+				return err
+			}
+			j.report.created("types", name)
+		}
+		*j.found.types.at(name) = t.ID
+	}
+	return nil
+}
+
+func (j *job) prepareLabels(ctx context.Context, tx *store.Tx) error {
+	present, added, err := catalog.AddLabels(ctx, tx, j.Space.String(), j.needs.labels.names)
+	for _, label := range slices.Concat(present, added) {
+		*j.found.labels.at(label.Name) = label.ID
+	}
+	for _, label := range added {
+		j.report.created("labels", label.Name)
+	}
+	return err
+}
+
+// linkWordings are the outward and inward wordings of the link types that Jira and Linear come with.
+var linkWordings = map[string][2]string{
+	"blocks":           {"blocks", "is blocked by"},
+	"relates":          {"relates to", "relates to"},
+	"relates to":       {"relates to", "relates to"},
+	"duplicate":        {"duplicates", "is duplicated by"},
+	"duplicates":       {"duplicates", "is duplicated by"},
+	"cloners":          {"clones", "is cloned by"},
+	"problem/incident": {"causes", "is caused by"},
+}
+
+func (j *job) prepareLinkTypes(ctx context.Context, tx *store.Tx) error {
+	for _, name := range j.needs.linkTypes.names {
+		types, err := catalog.LinkTypes.Of(ctx, tx, j.Space)
+		if err != nil {
+			return err
+		}
+		wording, known := linkWordings[store.Fold(name)]
+		if !known {
+			wording = [2]string{name, suffixed(name, " (inward)")}
+		}
+		t := cmp.Or(catalog.ByName(types, name), catalog.ByName(types, wording[0]))
+		if t == nil {
+			in := catalog.CreateLinkTypeInput{SpaceID: j.Space.String(), Name: name, Outward: wording[0], Inward: wording[1]}
+			if t, err = catalog.CreateLinkType(ctx, tx, in); err != nil {
+				return err
+			}
+			j.report.created("link types", name)
+		}
+		*j.found.linkTypes.at(name) = t
+	}
+	return nil
+}
+
+// suffixed shortens the name where it would otherwise grow too long.
+func suffixed(name, suffix string) string {
+	runes := []rune(name)
+	return string(runes[:min(len(runes), store.MaxName-len(suffix))]) + suffix
+}
+
+func (j *job) prepareSprints(ctx context.Context, tx *store.Tx) error {
+	present, err := sprint.Sprints.Of(ctx, tx, j.projectID)
+	if err != nil {
+		return err
+	}
+	active := false
+	for _, s := range present {
+		*j.found.sprints.at(s.Name), active = s.ID, active || s.State == sprint.Active
+	}
+	// The shorter name first puts Sprint 9 before Sprint 10.
+	for _, need := range slices.SortedFunc(maps.Values(j.needs.sprints.values), func(a, b *sprintNeed) int {
+		return cmp.Or(strings.Compare(a.Start, b.Start), len(a.Name)-len(b.Name), strings.Compare(a.Name, b.Name))
+	}) {
+		if !j.found.sprints.get(need.Name).IsZero() {
+			continue
+		}
+		s, err := sprint.Create(ctx, tx, sprint.CreateInput{
+			ProjectID: j.projectID.String(), Name: need.Name, Goal: orNil(need.Goal),
+			StartDate: orNil(store.Date(need.Start)), EndDate: orNil(store.Date(need.End)),
+		})
+		if err != nil {
+			return err
+		}
+		if state := j.stateOf(need, string(store.DateOf(tx.Now().UTC()))); state != sprint.Active || !active {
+			s.State, active = state, active || state == sprint.Active
+			sprint.Save(tx, s)
+		}
+		*j.found.sprints.at(s.Name) = s.ID
+		j.report.created("sprints", s.Name)
+	}
+	return nil
+}
+
+// stateOf goes by the sprint's dates or, since Jira exports none, by whether any of its issues is still open.
+func (j *job) stateOf(s *sprintNeed, today string) sprint.State {
+	open := slices.ContainsFunc(s.statuses.names, func(name string) bool {
+		return name == "" || !j.found.statuses.get(name).Category.Finished()
+	})
+	switch {
+	case s.State != "":
+		return sprint.State(s.State)
+	case s.End == "" && !open, s.End != "" && s.End < today:
+		return sprint.Completed
+	case s.Start != "" && s.Start <= today:
+		return sprint.Active
+	default:
+		return sprint.Planned
+	}
+}
+
+// preparePeople never changes a person whom the tenant has, and knows one by subject or else by a unique email address.
+func (j *job) preparePeople(ctx context.Context, tx *store.Tx) error {
+	users, err := store.All[user.User](ctx, tx, store.Select[user.User]())
+	if err != nil {
+		return err
+	}
+	bySubject, byEmail := map[string]*user.User{}, map[string][]*user.User{}
+	for _, u := range users {
+		email := store.Fold(store.Deref(u.Email))
+		bySubject[u.Subject], byEmail[email] = u, append(byEmail[email], u)
+	}
+	j.found.people = map[string]store.ID{}
+	for _, key := range slices.Sorted(maps.Keys(j.needs.people)) {
+		p := j.needs.people[key]
+		given := cmp.Or(j.Users[p.Subject], j.Users[p.Name])
+		subject := cmp.Or(given, p.Subject)
+		u := bySubject[subject]
+		if same := byEmail[store.Fold(p.Email)]; u == nil && given == "" && p.Email != "" && len(same) == 1 {
+			u = same[0]
+		}
+		if u == nil {
+			if u, err = user.Upsert(ctx, tx, user.UpsertInput{Subject: subject, Name: p.Name, Email: graphql.OmittableOf(orNil(p.Email))}); err != nil {
+				return err
+			}
+			bySubject[subject] = u
+			j.report.created("people", u.Name)
+		}
+		j.found.people[key] = u.ID
+	}
+	return nil
+}
+
+func orNil[T comparable](v T) *T {
+	var zero T
+	if v == zero {
+		return nil
+	}
+	return &v
+}

@@ -1,0 +1,160 @@
+package transfer
+
+import (
+	"context"
+	"slices"
+
+	"github.com/docket/docket/server/transfer/issuecsv"
+	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/catalog"
+	"github.com/docket/docket/store/imported"
+	"github.com/docket/docket/store/issue"
+	"github.com/docket/docket/store/link"
+	"github.com/docket/docket/store/project"
+)
+
+// relationsOf names each end one way, whether the file gives its key or its id, so that both ends of a link tell of the same one.
+func (j *job) relationsOf(r *issuecsv.Record) []imported.Relation {
+	refOf := func(name string) string {
+		if e := j.byName[name]; e != nil {
+			return e.ref
+		}
+		return name
+	}
+	var relations []imported.Relation
+	if r.Parent != "" {
+		relations = append(relations, imported.Relation{Source: r.Ref(), Target: refOf(r.Parent)})
+	}
+	for _, l := range r.Links {
+		linkType := j.found.linkTypes.get(l.Type)
+		relation := imported.Relation{LinkTypeID: linkType.ID, Symmetric: linkType.Symmetric(), Source: r.Ref(), Target: refOf(l.Other)}
+		if l.Inward {
+			relation.Source, relation.Target = relation.Target, relation.Source
+		}
+		relations = append(relations, relation)
+	}
+	return relations
+}
+
+// forecast counts, for a dry run, what the queued rows would add.
+func (j *job) forecast() error {
+	seen := map[store.ID]bool{}
+	for _, e := range j.queue {
+		record, err := j.spool.get(e.at)
+		if err != nil {
+			return err
+		}
+		j.report.Issues++
+		j.report.Comments += len(record.Comments)
+		for _, r := range j.relationsOf(record) {
+			switch {
+			case seen[r.ID()]:
+			case j.byName[r.Source] == nil || j.byName[r.Target] == nil:
+				j.report.Waiting++
+			case r.LinkTypeID.IsZero():
+				j.report.Parents++
+			default:
+				j.report.Links++
+			}
+			seen[r.ID()] = true
+		}
+	}
+	return nil
+}
+
+// addRelations settles all of the project's pending relations that it can, those of earlier runs and other files too.
+func (j *job) addRelations(ctx context.Context) error {
+	total, err := store.Read(ctx, j.db, j.actor, func(tx *store.Tx) (int, error) { return imported.CountPending(ctx, tx, j.projectID) })
+	var after store.ID
+	for done := 0; err == nil; {
+		var batch []*imported.Pending
+		err = j.write(ctx, func(ctx context.Context, tx *store.Tx) error {
+			if err := tx.LockProjects(ctx, j.projectID); err != nil {
+				return err
+			}
+			if batch, err = imported.NextPending(ctx, tx, j.projectID, after); err != nil {
+				return err
+			}
+			return j.settle(ctx, tx, batch)
+		})
+		if len(batch) == 0 {
+			break
+		}
+		after, done = batch[len(batch)-1].ID, done+len(batch)
+		j.progress("Adding parents and links", done, total)
+	}
+	return err
+}
+
+func (j *job) settle(ctx context.Context, tx *store.Tx, batch []*imported.Pending) error {
+	ready := store.Filter(batch, func(r *imported.Pending) bool { return !r.SourceID.IsZero() && !r.TargetID.IsZero() })
+	j.report.Waiting += len(batch) - len(ready)
+	if len(ready) == 0 {
+		return nil
+	}
+	ends, err := store.ByID[issue.Issue](ctx, tx, slices.Concat(
+		store.Map(ready, func(r *imported.Pending) store.ID { return r.SourceID }),
+		store.Map(ready, func(r *imported.Pending) store.ID { return r.TargetID })))
+	if err != nil {
+		return err
+	}
+	linkTypes, err := catalog.LinkTypes.Read(ctx, tx)
+	if err != nil {
+		return err
+	}
+	var adoptions []issue.Adoption
+	var links []link.Wanted
+	for n, r := range ready {
+		source, target := ends[n], ends[len(ready)+n]
+		switch linkType := linkTypes.Get(r.LinkTypeID); {
+		case store.Deref(source).ProjectID != j.projectID || store.Deref(target).ProjectID != j.projectID:
+			// One of them has been deleted or transferred.
+		case r.LinkTypeID.IsZero():
+			adoptions = append(adoptions, issue.Adoption{Child: source, Parent: target})
+		case linkType != nil:
+			links = append(links, link.Wanted{Type: linkType, Source: source, Target: target})
+		}
+	}
+	if err := j.allow(ctx, tx, adoptions); err != nil {
+		return err
+	}
+	adopted, err := issue.Adopt(ctx, tx, adoptions)
+	if err != nil {
+		return err
+	}
+	linked, err := link.AddMissing(ctx, tx, links)
+	imported.Settle(tx, j.projectID, store.Map(ready, func(r *imported.Pending) store.ID { return r.ID }))
+	j.report.Parents += adopted
+	j.report.Links += linked
+	j.report.Overtaken += len(ready) - adopted - linked
+	return err
+}
+
+// allow adds the hierarchy rules that the adoptions need.
+func (j *job) allow(ctx context.Context, tx *store.Tx, adoptions []issue.Adoption) error {
+	p, err := j.findProject(ctx, tx)
+	if p == nil || err != nil {
+		return err
+	}
+	types, err := catalog.IssueTypes.Read(ctx, tx)
+	if err != nil {
+		return err
+	}
+	wider := project.Project{HierarchyRules: slices.Clone(p.HierarchyRules)}
+	for _, a := range adoptions {
+		if parent, child := a.Parent.TypeID, a.Child.TypeID; a.Child.ParentID.IsZero() && !wider.Allows(parent, child) {
+			wider.HierarchyRules = append(wider.HierarchyRules, &project.HierarchyRule{ParentID: parent, ChildID: child})
+			j.report.created("hierarchy rules", types.Get(child).Name+" under "+types.Get(parent).Name)
+		}
+	}
+	if len(wider.HierarchyRules) == len(p.HierarchyRules) {
+		return nil
+	}
+	_, err = project.SetHierarchyRules(ctx, tx, project.SetHierarchyRulesInput{
+		ProjectID: p.ID.String(),
+		Rules: store.Map(wider.HierarchyRules, func(r *project.HierarchyRule) *project.HierarchyRuleInput {
+			return &project.HierarchyRuleInput{ParentTypeID: r.ParentID.String(), ChildTypeID: r.ChildID.String()}
+		}),
+	})
+	return err
+}

@@ -1,0 +1,63 @@
+package imported
+
+import (
+	"context"
+
+	"github.com/docket/docket/store"
+)
+
+// Relation is a link or a parent between two issues, each named by its source's key or id.
+type Relation struct {
+	// LinkTypeID is zero where Target is to be Source's parent.
+	LinkTypeID     store.ID
+	Source, Target string
+	// Symmetric says that the link is the same one with its ends swapped.
+	Symmetric bool
+}
+
+// ID is the same whichever end tells of the relation.
+func (r Relation) ID() store.ID {
+	if r.Symmetric && r.Target < r.Source {
+		r.Source, r.Target = r.Target, r.Source
+	}
+	return r.LinkTypeID.Derive(r.Source + "\x00" + r.Target)
+}
+
+// Expect queues relations to be settled. One that the project has already seen, as from a link's other end, counts once.
+func Expect(tx *store.Tx, projectID store.ID, relations []Relation) {
+	tx.Queue(store.SQL(`INSERT INTO imported_relation (project_id, id, link_type_id, source, target)
+		SELECT ?, * FROM unnest(?::uuid[], ?::uuid[], ?::text[], ?::text[]) ON CONFLICT DO NOTHING`, projectID,
+		store.Map(relations, Relation.ID),
+		store.Map(relations, func(r Relation) store.ID { return r.LinkTypeID }),
+		store.Map(relations, func(r Relation) string { return r.Source }),
+		store.Map(relations, func(r Relation) string { return r.Target })))
+}
+
+// Pending is a relation that is not settled. An end that no import has brought in has a zero id.
+type Pending struct {
+	ID                 store.ID
+	LinkTypeID         store.ID
+	SourceID, TargetID store.ID
+}
+
+// NextPending answers a batch of the project's pending relations, starting after the one with the given id.
+func NextPending(ctx context.Context, tx *store.Tx, projectID, after store.ID) ([]*Pending, error) {
+	issueAt := func(end string) store.Query {
+		return store.SQL(`coalesce(
+			(SELECT issue_id FROM imported_issue WHERE project_id = r.project_id AND ref = r.` + end + `),
+			(SELECT issue_id FROM imported_issue WHERE project_id = r.project_id AND source_id = r.` + end + ` LIMIT 1))`)
+	}
+	return store.All[Pending](ctx, tx, store.SQL(`SELECT id, link_type_id, ? AS source_id, ? AS target_id FROM imported_relation r
+		WHERE project_id = ? AND id > coalesce(?::uuid, '00000000-0000-0000-0000-000000000000') AND NOT settled
+		ORDER BY id LIMIT ?`, issueAt("source"), issueAt("target"), projectID, after, store.MaxBatch))
+}
+
+// CountPending answers how many relations of the project are not settled.
+func CountPending(ctx context.Context, tx *store.Tx, projectID store.ID) (int, error) {
+	return store.Value[int](ctx, tx, store.SQL("SELECT count(*) FROM imported_relation WHERE project_id = ? AND NOT settled", projectID))
+}
+
+// Settle queues the end of the relations' wait.
+func Settle(tx *store.Tx, projectID store.ID, ids []store.ID) {
+	tx.Queue(store.SQL("UPDATE imported_relation SET settled = true WHERE project_id = ? AND id = ANY(?)", projectID, ids))
+}

@@ -1,0 +1,49 @@
+package link
+
+import (
+	"context"
+
+	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/activity"
+	"github.com/docket/docket/store/catalog"
+	"github.com/docket/docket/store/issue"
+)
+
+// Wanted is a link between two issues of its type's space.
+type Wanted struct {
+	Type           *catalog.LinkType
+	Source, Target *issue.Issue
+}
+
+// AddMissing adds those of the links that do not exist, and answers how many that was.
+// The caller has read the issues under their projects' locks.
+func AddMissing(ctx context.Context, tx *store.Tx, wanted []Wanted) (int, error) {
+	sources := store.Unique(store.Map(wanted, func(w Wanted) store.ID { return w.Source.ID }))
+	ends, err := Load(ctx, tx, sources)
+	if err != nil {
+		return 0, err
+	}
+	type pair struct{ linkType, source, target store.ID }
+	exists := map[pair]bool{}
+	for n, id := range sources {
+		for _, end := range ends[n] {
+			if end.Direction == Outward {
+				exists[pair{end.TypeID, id, end.OtherID}] = true
+			} else {
+				exists[pair{end.TypeID, end.OtherID, id}] = true
+			}
+		}
+	}
+	added := 0
+	for _, w := range wanted {
+		this, reverse := pair{w.Type.ID, w.Source.ID, w.Target.ID}, pair{w.Type.ID, w.Target.ID, w.Source.ID}
+		if this == reverse || exists[this] || w.Type.Symmetric() && exists[reverse] {
+			continue
+		}
+		exists[this] = true
+		added++
+		store.Insert(tx, &Link{ID: store.NewID(), SpaceID: w.Type.SpaceID, TypeID: w.Type.ID, SourceID: w.Source.ID, TargetID: w.Target.ID})
+		record(tx, activity.Linked, w.Type, w.Source, w.Target)
+	}
+	return added, nil
+}
