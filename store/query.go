@@ -23,6 +23,9 @@ var dialect = newBindingDialect()
 
 // SQL answers a statement with a value or a Query for each ?, or for each of ?0, ?1 and so on.
 func SQL(text string, args ...any) Query {
+	if len(args) == 0 {
+		return bun.Safe(text)
+	}
 	queries := make([]any, len(args))
 	for i, arg := range args {
 		if queries[i] = arg; !isQuery(arg) {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/uptrace/bun"
+
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/activity"
 	"github.com/docket/docket/store/catalog"
@@ -149,8 +151,9 @@ func (e *editor) finish(changes []change.Change) {
 
 // row is an issue with the columns that only indexes read.
 type row struct {
-	Issue    `bun:"table:stored_issue,extend"`
+	bun.BaseModel `bun:"table:stored_issue"`
+	Issue
 	TitleKey string
 }
 
-func rowOf(i *Issue) *row { return &row{*i, store.Fold(i.Title)} }
+func rowOf(i *Issue) *row { return &row{Issue: *i, TitleKey: store.Fold(i.Title)} }

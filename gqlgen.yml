@@ -1,0 +1,98 @@
+schema: [schema.graphqls]
+exec: { package: exec, filename: graph/exec/generated.go }
+model: { package: model, filename: graph/model/generated.go }
+
+# Every resolver takes all the parents of its level at once. With no file name here, gqlgen writes no
+# resolver stubs: they live in graph/, in files named by topic, and the compiler lists what is missing.
+resolver: { batch: true }
+
+omit_complexity: true
+omit_root_models: true
+omit_gqlgen_version_in_file_notice: true
+skip_mod_tidy: true
+skip_validation: true
+
+# A type with the name of one in the schema is bound to it. A field that it lacks gets a resolver.
+autobind:
+  - github.com/docket/docket/graph/model
+  - github.com/docket/docket/store/admin
+  - github.com/docket/docket/store/attachment
+  - github.com/docket/docket/store/board
+  - github.com/docket/docket/store/catalog
+  - github.com/docket/docket/store/comment
+  - github.com/docket/docket/store/issue
+  - github.com/docket/docket/store/project
+  - github.com/docket/docket/store/sprint
+  - github.com/docket/docket/store/user
+
+models:
+  # Scalars
+  ID: { model: [github.com/docket/docket/graph/model.Ref, github.com/docket/docket/store.ID] }
+  Date: { model: github.com/docket/docket/store.Date }
+  DateTime: { model: github.com/docket/docket/graph/model.DateTime }
+  Int: { model: github.com/99designs/gqlgen/graphql.Int }
+  Node: { model: github.com/docket/docket/graph/model.Node }
+  SpaceRole: { model: github.com/docket/docket/store/access.Role }
+
+  # People and catalogs
+  UpsertUserInput: { model: github.com/docket/docket/store/user.UpsertInput }
+  StatusCategory: { model: github.com/docket/docket/store/catalog.Category }
+  CustomFieldType: { model: github.com/docket/docket/store/catalog.FieldType }
+  CustomFieldOption: { model: github.com/docket/docket/store/catalog.Option }
+  CustomFieldOptionInput: { model: github.com/docket/docket/store/catalog.OptionInput }
+  CustomFieldValueInput: { model: github.com/docket/docket/store/field.Input }
+  DeleteStatusInput: { model: github.com/docket/docket/store/admin.DeleteInput }
+  DeleteIssueTypeInput: { model: github.com/docket/docket/store/admin.DeleteInput }
+  DeleteLinkTypeInput: { model: github.com/docket/docket/store/admin.DeleteInput }
+  DeleteWorkflowInput: { model: github.com/docket/docket/store.ByRef }
+  StatusMappingInput: { model: github.com/docket/docket/store/issue.StatusMapping }
+
+  # Projects, boards and sprints
+  CreateProjectInput: { model: github.com/docket/docket/store/project.CreateInput }
+  UpdateProjectInput: { model: github.com/docket/docket/store/project.UpdateInput }
+  DeleteProjectInput: { model: github.com/docket/docket/store.ByRef }
+  BoardColumn: { model: github.com/docket/docket/store/board.Column }
+  BoardColumnInput: { model: github.com/docket/docket/store/board.ColumnInput }
+  CreateBoardInput: { model: github.com/docket/docket/store/board.CreateInput }
+  UpdateBoardInput: { model: github.com/docket/docket/store/board.UpdateInput }
+  DeleteBoardInput: { model: github.com/docket/docket/store.ByRef }
+  SprintState: { model: github.com/docket/docket/store/sprint.State }
+  CreateSprintInput: { model: github.com/docket/docket/store/sprint.CreateInput }
+  UpdateSprintInput: { model: github.com/docket/docket/store/sprint.UpdateInput }
+  StartSprintInput: { model: github.com/docket/docket/store.ByRef }
+  CompleteSprintInput: { model: github.com/docket/docket/store/admin.EndSprintInput }
+  DeleteSprintInput: { model: github.com/docket/docket/store/admin.EndSprintInput }
+
+  # Issues
+  IssueFilter: { model: github.com/docket/docket/store/issue.Filter }
+  IdFilter: { model: github.com/docket/docket/store/issue.IDFilter }
+  IssueOrder: { model: github.com/docket/docket/store/issue.Order }
+  IssueOrderField: { model: github.com/docket/docket/store/issue.OrderField }
+  OrderDirection: { model: github.com/docket/docket/store/issue.Direction }
+  IssueGrouping: { model: github.com/docket/docket/store/issue.Grouping }
+  IssueGroup: { model: github.com/docket/docket/store/issue.Group }
+  IssuePatch: { model: github.com/docket/docket/store/issue.Patch }
+  CreateIssueInput: { model: github.com/docket/docket/store/issue.CreateInput }
+  CreateIssuesInput: { model: github.com/docket/docket/store/issue.CreateManyInput }
+  UpdateIssueInput: { model: github.com/docket/docket/store/issue.UpdateInput }
+  UpdateIssuesInput: { model: github.com/docket/docket/store/issue.UpdateManyInput }
+  MoveIssueInput: { model: github.com/docket/docket/store/issue.MoveInput }
+  MoveIssuePayload: { model: github.com/docket/docket/store/issue.Moved }
+  DeleteIssueInput: { model: github.com/docket/docket/store.ByRef }
+  RestoreIssueInput: { model: github.com/docket/docket/store.ByRef }
+  TransferIssueInput: { model: github.com/docket/docket/store/issue.TransferInput }
+
+  # Around an issue
+  Activity: { model: github.com/docket/docket/store/activity.Activity }
+  ActivityKind: { model: github.com/docket/docket/store/activity.Kind }
+  ActivityValue: { model: github.com/docket/docket/store/activity.Value }
+  CreateCommentInput: { model: github.com/docket/docket/store/comment.CreateInput }
+  UpdateCommentInput: { model: github.com/docket/docket/store/comment.UpdateInput }
+  DeleteCommentInput: { model: github.com/docket/docket/store.ByRef }
+  IssueLink: { model: github.com/docket/docket/store/link.End }
+  LinkDirection: { model: github.com/docket/docket/store/link.Direction }
+  LinkIssuesInput: { model: github.com/docket/docket/store/link.CreateInput }
+  UnlinkIssuesInput: { model: github.com/docket/docket/store/link.DeleteInput }
+  CreateAttachmentInput: { model: github.com/docket/docket/store/attachment.CreateInput }
+  UpdateAttachmentInput: { model: github.com/docket/docket/store/attachment.UpdateInput }
+  DeleteAttachmentInput: { model: github.com/docket/docket/store.ByRef }

@@ -1,0 +1,111 @@
+package graph
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/99designs/gqlgen/graphql/handler"
+	"github.com/99designs/gqlgen/graphql/handler/extension"
+	"github.com/99designs/gqlgen/graphql/handler/lru"
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/docket/docket/graph/exec"
+	"github.com/docket/docket/graph/loader"
+	"github.com/docket/docket/graph/overhttp"
+	"github.com/docket/docket/graph/selection"
+	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/access"
+	"github.com/docket/docket/store/fault"
+	"github.com/docket/docket/store/user"
+)
+
+// Options is what the API needs from the server around it.
+type Options struct {
+	DB *store.DB
+	// Verify answers who an Authorization header stands for, and until when.
+	Verify func(ctx context.Context, authorization string) (*access.Actor, time.Time, error)
+	// RequestID answers the id that the request's log lines carry. It may be nil.
+	RequestID func(context.Context) string
+	// Extensions wrap every operation, the first outermost.
+	Extensions []graphql.HandlerExtension
+	// PublicURL is where clients reach the server, with no slash at its end.
+	PublicURL string
+	// TrashRetention is how long a deleted issue is kept. Zero is for good.
+	TrashRetention time.Duration
+	// ReferenceExecutor leaves all selections to gqlgen's own executor, to compare answers and speed with.
+	ReferenceExecutor bool
+}
+
+// Handler serves /graphql.
+type Handler struct {
+	root   *root
+	server *handler.Server
+	users  *user.Registry
+}
+
+// NewHandler answers the API on a database.
+func NewHandler(options Options) *Handler {
+	h := &Handler{root: &root{options}, users: user.NewRegistry(options.DB)}
+	schema := exec.NewExecutableSchema(exec.Config{Resolvers: h.root})
+	h.server = handler.New(schema)
+	h.server.AddTransport(overhttp.Transport{})
+	h.server.SetQueryCache(lru.New[*ast.QueryDocument](1000))
+	h.server.SetErrorPresenter(h.present)
+	h.server.SetRecoverFunc(recovered)
+	for _, e := range options.Extensions {
+		h.server.Use(e)
+	}
+	h.server.Use(extension.Introspection{})
+	h.server.AroundResponses(h.readResponse)
+	h.server.AroundRootFields(h.readPayload)
+	if !options.ReferenceExecutor {
+		h.server.AroundFields(selection.New(schema.Schema(), h.root).Middleware)
+	}
+	return h
+}
+
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	ctx, _, err := h.signIn(r.Context(), r.Header.Get("Authorization"))
+	if err != nil {
+		code := fault.CodeOf(err)
+		if code == fault.Unauthenticated {
+			w.Header().Set("WWW-Authenticate", "Bearer")
+		}
+		w.Header().Set("Content-Type", "application/json; charset=utf-8")
+		w.WriteHeader(code.Status())
+		_ = json.NewEncoder(w).Encode(map[string]gqlerror.List{"errors": {h.present(r.Context(), err)}}) // The client has gone.
+		return
+	}
+	h.server.ServeHTTP(w, r.WithContext(ctx))
+}
+
+// signIn answers a context that carries the caller, whose user then exists, and when their token expires.
+func (h *Handler) signIn(ctx context.Context, authorization string) (context.Context, time.Time, error) {
+	actor, expires, err := h.root.Verify(ctx, authorization)
+	if err == nil {
+		err = h.users.SignIn(ctx, actor)
+	}
+	return access.WithActor(ctx, actor), expires, err
+}
+
+// readResponse gives a query, or one event of a subscription, its instant. The connection
+// is taken when a resolver first needs it, and is back in the pool before the response is sent.
+func (h *Handler) readResponse(ctx context.Context, next graphql.ResponseHandler) *graphql.Response {
+	tx := h.root.DB.Reader(access.ActorOf(ctx))
+	defer tx.Close(ctx)
+	return next(loader.With(ctx, tx))
+}
+
+// readPayload gives each mutation field an instant of its own, after its commit.
+func (h *Handler) readPayload(ctx context.Context, next graphql.RootResolver) graphql.Marshaler {
+	if graphql.GetOperationContext(ctx).Operation.Operation != ast.Mutation {
+		return next(ctx)
+	}
+	tx := h.root.DB.Reader(access.ActorOf(ctx))
+	defer tx.Close(ctx)
+	return next(loader.With(ctx, tx))
+}

@@ -1,0 +1,83 @@
+package graph
+
+import (
+	"context"
+
+	"github.com/docket/docket/graph/exec"
+	"github.com/docket/docket/graph/model"
+	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/board"
+	"github.com/docket/docket/store/issue"
+	"github.com/docket/docket/store/project"
+	"github.com/docket/docket/store/sprint"
+)
+
+type issueConnectionResolver struct{ *root }
+
+func (r *root) IssueConnection() exec.IssueConnectionResolver { return issueConnectionResolver{r} }
+
+// listIssues answers a connection for each parent, on the list that scope gives it.
+func listIssues[P comparable](ctx context.Context, parents []P, scope func([]P) issue.Scope,
+	filter *issue.Filter, order *issue.Order, args store.PageArgs,
+) ([]*model.IssueConnection, error) {
+	return once(parents, func(parents []P) ([]*model.IssueConnection, error) {
+		listing, err := issue.List(ctx, reader(ctx), scope(parents), filter, order, args)
+		if err != nil {
+			return nil, err
+		}
+		lists := make([]*model.IssueConnection, len(parents))
+		for n, connection := range model.Connections(ctx, listing.Listing, len(parents)) {
+			lists[n] = &model.IssueConnection{Connection: connection, Listing: listing, List: n}
+		}
+		return lists, nil
+	})
+}
+
+func (r queryResolver) Issues(ctx context.Context,
+	filter *issue.Filter, order *issue.Order, first *int, after *string, last *int, before *string,
+) (*model.IssueConnection, error) {
+	everywhere, err := issue.Everywhere(ctx, reader(ctx))
+	if err != nil {
+		return nil, err
+	}
+	lists, err := listIssues(ctx, []queryResolver{r}, func([]queryResolver) issue.Scope { return everywhere },
+		filter, order, store.PageArgs{First: first, After: after, Last: last, Before: before})
+	return store.First(lists), err
+}
+
+func (projectResolver) Issues(ctx context.Context, projects []*project.Project,
+	filter *issue.Filter, order *issue.Order, first *int, after *string, last *int, before *string,
+) ([]*model.IssueConnection, error) {
+	return listIssues(ctx, projects, issue.InProjects, filter, order, store.PageArgs{First: first, After: after, Last: last, Before: before})
+}
+
+func (projectResolver) DeletedIssues(ctx context.Context, projects []*project.Project, first *int, after *string) ([]*model.IssueConnection, error) {
+	return listIssues(ctx, projects, issue.InTrash, nil, nil, store.PageArgs{First: first, After: after})
+}
+
+func (boardColumnResolver) Issues(ctx context.Context, columns []*board.Column, filter *issue.Filter, first *int, after *string) ([]*model.IssueConnection, error) {
+	return listIssues(ctx, columns, issue.InColumns, filter, nil, store.PageArgs{First: first, After: after})
+}
+
+func (sprintResolver) Issues(ctx context.Context, sprints []*sprint.Sprint, filter *issue.Filter, first *int, after *string) ([]*model.IssueConnection, error) {
+	return listIssues(ctx, sprints, issue.InSprints, filter, nil, store.PageArgs{First: first, After: after})
+}
+
+func (issueResolver) Children(ctx context.Context, issues []*issue.Issue, filter *issue.Filter, first *int, after *string) ([]*model.IssueConnection, error) {
+	return listIssues(ctx, issues, issue.Under, filter, nil, store.PageArgs{First: first, After: after})
+}
+
+func (issueConnectionResolver) Groups(ctx context.Context, lists []*model.IssueConnection, by issue.Grouping, fieldID *string) ([][]*issue.Group, error) {
+	counted := map[*issue.Listing][][]*issue.Group{}
+	groups := make([][]*issue.Group, len(lists))
+	for n, list := range lists {
+		if counted[list.Listing] == nil {
+			var err error
+			if counted[list.Listing], err = list.Listing.Groups(ctx, by, fieldID); err != nil {
+				return nil, err
+			}
+		}
+		groups[n] = counted[list.Listing][list.List]
+	}
+	return groups, nil
+}

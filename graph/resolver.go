@@ -1,0 +1,84 @@
+// Package graph serves the schema. Its resolvers are thin: they hold no SQL and check no permission.
+//
+// A resolver of anything but a root field gets all the parents of its level and answers a value for each,
+// so no read can fan out. gqlgen's executor and package selection call the same resolvers.
+package graph
+
+import (
+	"context"
+
+	"github.com/docket/docket/graph/exec"
+	"github.com/docket/docket/graph/loader"
+	"github.com/docket/docket/graph/model"
+	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/fault"
+)
+
+type root struct{ Options }
+
+type (
+	queryResolver    struct{ *root }
+	mutationResolver struct{ *root }
+)
+
+func (r *root) Query() exec.QueryResolver       { return queryResolver{r} }
+func (r *root) Mutation() exec.MutationResolver { return mutationResolver{r} }
+
+// reader answers the transaction that the present answer is read in.
+func reader(ctx context.Context) *store.Tx { return loader.For(ctx).Tx }
+
+// write commits an operation on the argument input. The payload is read afterwards.
+func write[In, Out any](ctx context.Context, operation func(context.Context, *store.Tx, In) (Out, error), in In) (Out, error) {
+	payload := reader(ctx)
+	out, err := store.Write(ctx, payload.DB(), payload.Actor, func(tx *store.Tx) (Out, error) {
+		tx.AfterCommit(func() { payload.Follow(tx) })
+		return operation(ctx, tx, in)
+	})
+	return out, fault.Under(err, "input")
+}
+
+func deleted(id store.ID, err error) (*model.DeletePayload, error) {
+	return &model.DeletePayload{DeletedID: id.String()}, err
+}
+
+// cached answers what pick takes from a cached kind for each parent.
+func cached[P, T, V any](ctx context.Context, kind *store.Cached[T], parents []P, pick func(store.Set[T], P) V) ([]V, error) {
+	set, err := kind.Read(ctx, reader(ctx))
+	if err != nil {
+		return nil, err
+	}
+	return store.Map(parents, func(parent P) V { return pick(set, parent) }), nil
+}
+
+// one answers the entity that each parent refers to.
+func one[P, T any](ctx context.Context, kind *store.Cached[T], parents []P, id func(P) store.ID) ([]*T, error) {
+	return cached(ctx, kind, parents, func(set store.Set[T], parent P) *T { return set.Get(id(parent)) })
+}
+
+// many answers the entities that each parent lists.
+func many[P, T any](ctx context.Context, kind *store.Cached[T], parents []P, ids func(P) []store.ID) ([][]*T, error) {
+	return cached(ctx, kind, parents, func(set store.Set[T], parent P) []*T { return set.GetAll(ids(parent)) })
+}
+
+// owned answers the entities that belong to each parent.
+func owned[P, T any](ctx context.Context, kind *store.Cached[T], parents []P, id func(P) store.ID) ([][]*T, error) {
+	return cached(ctx, kind, parents, func(set store.Set[T], parent P) []*T { return set.Of(id(parent)) })
+}
+
+// once calls load with each parent once, however often it occurs on its level, and answers a value for every occurrence.
+func once[P comparable, V any](parents []P, load func([]P) ([]V, error)) ([]V, error) {
+	distinct, places := store.Distinct(parents)
+	values, err := load(distinct)
+	if err != nil {
+		return nil, err
+	}
+	return store.Map(places, func(place int) V { return values[place] }), nil
+}
+
+// connections answers a connection for each owner, from the listing that list makes for all of them.
+func connections[T any](ctx context.Context, owners []store.ID, list func([]store.ID) (store.Listing[T], error)) ([]*model.Connection[T], error) {
+	return once(owners, func(owners []store.ID) ([]*model.Connection[T], error) {
+		listing, err := list(owners)
+		return model.Connections(ctx, listing, len(owners)), err
+	})
+}
