@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/docket/docket/graph"
 	"github.com/docket/docket/server/auth"
 	"github.com/docket/docket/store"
 )
@@ -23,6 +24,7 @@ type Server struct {
 
 	// The steps of Start add to these.
 	routes  *http.ServeMux
+	api     graph.Options
 	jobs    map[string]job
 	closers []func() error
 
@@ -47,6 +49,7 @@ func Start(ctx context.Context, cfg Config) (*Server, error) {
 		s.exportTraces,
 		s.exportMetrics,
 		s.openDatabase,
+		s.describeAPI,
 
 		// Features add jobs, routes and the API's options.
 		s.answerProbes,

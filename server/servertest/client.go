@@ -17,7 +17,7 @@ import (
 )
 
 // Secret signs the tokens of every server that this package starts.
-const Secret = "a secret for tests, of at least 32 bytes"
+const Secret = "a secret for tests that has at least 32 bytes"
 
 // Vars are the variables of an operation.
 type Vars = map[string]any

@@ -12,6 +12,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"os"
 	"slices"
@@ -21,6 +22,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
 
 	"github.com/docket/docket/server/localpg"
 )
@@ -35,11 +37,19 @@ var (
 
 // Main runs a package's tests and then removes their server. Call it from TestMain.
 // The server starts when a test first asks for a database.
+// With DOCKET_TEST_LEAKS set, a goroutine that outlives the tests fails them.
 func Main(m *testing.M) {
 	inMain = true
 	code := m.Run()
 	for _, undo := range slices.Backward(onExit) {
 		if err := undo(); err != nil {
+			fmt.Fprintln(os.Stderr, "storetest:", err)
+			code = 1
+		}
+	}
+	if code == 0 && os.Getenv("DOCKET_TEST_LEAKS") != "" {
+		http.DefaultClient.CloseIdleConnections()
+		if err := goleak.Find(); err != nil {
 			fmt.Fprintln(os.Stderr, "storetest:", err)
 			code = 1
 		}
