@@ -71,6 +71,7 @@ models:
   OrderDirection: { model: github.com/docket/docket/store/issue.Direction }
   IssueGrouping: { model: github.com/docket/docket/store/issue.Grouping }
   IssueGroup: { model: github.com/docket/docket/store/issue.Group }
+  SearchSource: { model: github.com/docket/docket/store/search.Source }
   IssuePatch: { model: github.com/docket/docket/store/issue.Patch }
   CreateIssueInput: { model: github.com/docket/docket/store/issue.CreateInput }
   CreateIssuesInput: { model: github.com/docket/docket/store/issue.CreateManyInput }

@@ -20,6 +20,7 @@ import (
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
 	"github.com/docket/docket/store/fault"
+	"github.com/docket/docket/store/search"
 	"github.com/docket/docket/store/user"
 )
 
@@ -36,6 +37,8 @@ type Options struct {
 	PublicURL string
 	// TrashRetention is how long a deleted issue is kept. Zero is for good.
 	TrashRetention time.Duration
+	// Search is the service that searches are delegated to, or nil.
+	Search *search.Service
 	// ReferenceExecutor leaves all selections to gqlgen's own executor, to compare answers and speed with.
 	ReferenceExecutor bool
 }

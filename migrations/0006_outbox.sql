@@ -42,7 +42,7 @@ BEGIN
         SELECT * FROM changed
         UNION ALL
         SELECT 'reindex.comment', project_id, issue_id, k.id, NULL, n, false
-        FROM changed c, LATERAL (SELECT id FROM docket.comment WHERE issue_id = c.issue_id AND c.comments_follow OFFSET 0) AS k
+        FROM changed c, LATERAL (SELECT id FROM docket.stored_comment WHERE issue_id = c.issue_id AND c.comments_follow OFFSET 0) AS k
     )
     INSERT INTO docket.outbox (key, type, body, created_at)
     SELECT e.key, t.type, (

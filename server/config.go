@@ -16,6 +16,7 @@ type Config struct {
 
 	Database    `embed:"" group:"Database"`
 	Identity    `embed:"" group:"Identity"`
+	Events      `embed:"" group:"Events"`
 	Maintenance `embed:"" group:"Maintenance"`
 	Telemetry   `embed:"" group:"Telemetry"`
 }

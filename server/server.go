@@ -13,6 +13,7 @@ import (
 
 	"github.com/docket/docket/graph"
 	"github.com/docket/docket/server/auth"
+	"github.com/docket/docket/server/broker"
 	"github.com/docket/docket/store"
 )
 
@@ -21,6 +22,8 @@ type Server struct {
 	cfg      Config
 	db       *store.DB
 	verifier *auth.Verifier
+	// relay is nil with no broker.
+	relay *broker.Relay
 
 	// The steps of Start add to these.
 	routes  *http.ServeMux
@@ -54,6 +57,7 @@ func Start(ctx context.Context, cfg Config) (*Server, error) {
 		// Features add jobs, routes and the API's options.
 		s.answerProbes,
 		s.maintain,
+		s.publishEvents,
 
 		s.serveAPI,
 		s.startJobs,

@@ -27,6 +27,7 @@ import (
 	"github.com/docket/docket/store/issue"
 	"github.com/docket/docket/store/link"
 	"github.com/docket/docket/store/project"
+	"github.com/docket/docket/store/search"
 	"github.com/docket/docket/store/sprint"
 	"github.com/docket/docket/store/user"
 	gqlparser "github.com/vektah/gqlparser/v2"
@@ -198,6 +199,7 @@ type QueryResolver interface {
 	Board(ctx context.Context, id string) (*board.Board, error)
 	Issue(ctx context.Context, id string, includeDeleted bool) (*issue.Issue, error)
 	Issues(ctx context.Context, filter *issue.Filter, orderBy *issue.Order, first *int, after *string, last *int, before *string) (*model.IssueConnection, error)
+	SearchIssues(ctx context.Context, query string, filter *issue.Filter, first *int, after *string) (*model.IssueSearchConnection, error)
 	Users(ctx context.Context, search *string, first *int, after *string) (*model.Connection[*user.User], error)
 }
 type SpaceResolver interface {
@@ -431,6 +433,11 @@ type Query {
   issue(id: ID!, includeDeleted: Boolean! = false): Issue
   "Issues across every space that the caller may read."
   issues(filter: IssueFilter, orderBy: IssueOrder, first: Int, after: String, last: Int, before: String): IssueConnection!
+  """
+  Asks the search service, and keeps its order. While that is unset or failing, finds the issue with this key, then
+  those that hold the query as literal text, in any letter case, in their title, then in their description.
+  """
+  searchIssues("1 to 255 characters." query: String!, filter: IssueFilter, first: Int, after: String): IssueSearchConnection!
   "The tenant's people, by name."
   users("A part of a name or an email address, or a whole subject." search: String, first: Int, after: String): UserConnection!
 }
@@ -1186,6 +1193,25 @@ type IssueEdge {
   cursor: String!
 }
 
+"The best match first."
+type IssueSearchConnection {
+  nodes: [Issue!]!
+  edges: [IssueSearchEdge!]!
+  pageInfo: PageInfo!
+  "What answered. A cursor from the other source is CURSOR_EXPIRED."
+  source: SearchSource!
+}
+
+type IssueSearchEdge {
+  node: Issue!
+  cursor: String!
+}
+
+enum SearchSource {
+  SEARCH_SERVICE
+  DATABASE
+}
+
 "An issue matches when every condition given holds."
 input IssueFilter {
   and: [IssueFilter!]
@@ -1918,6 +1944,30 @@ func (ec *executionContext) childFields_IssuePayload(ctx context.Context, field 
 		return ec.fieldContext_IssuePayload_issue(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type IssuePayload", field.Name)
+}
+
+func (ec *executionContext) childFields_IssueSearchConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_IssueSearchConnection_nodes(ctx, field)
+	case "edges":
+		return ec.fieldContext_IssueSearchConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_IssueSearchConnection_pageInfo(ctx, field)
+	case "source":
+		return ec.fieldContext_IssueSearchConnection_source(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type IssueSearchConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_IssueSearchEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "node":
+		return ec.fieldContext_IssueSearchEdge_node(ctx, field)
+	case "cursor":
+		return ec.fieldContext_IssueSearchEdge_cursor(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type IssueSearchEdge", field.Name)
 }
 
 func (ec *executionContext) childFields_IssueType(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3431,6 +3481,44 @@ func (ec *executionContext) field_Query_project_args(ctx context.Context, rawArg
 		return nil, err
 	}
 	args["id"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_searchIssues_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "query",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["query"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*issue.Filter, error) {
+			return ec.unmarshalOIssueFilter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐFilter(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg3
 	return args, nil
 }
 
@@ -7464,6 +7552,180 @@ func (ec *executionContext) fieldContext_IssuePayload_issue(_ context.Context, f
 	return fc, nil
 }
 
+func (ec *executionContext) _IssueSearchConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *model.IssueSearchConnection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_IssueSearchConnection_nodes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Nodes()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*issue.Issue) graphql.Marshaler {
+			return ec.marshalNIssue2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐIssueᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_IssueSearchConnection_nodes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "IssueSearchConnection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Issue(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _IssueSearchConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.IssueSearchConnection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_IssueSearchConnection_edges(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Edges()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.Edge[*issue.Issue]) graphql.Marshaler {
+			return ec.marshalNIssueSearchEdge2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐEdgeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_IssueSearchConnection_edges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "IssueSearchConnection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_IssueSearchEdge(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _IssueSearchConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *model.IssueSearchConnection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_IssueSearchConnection_pageInfo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PageInfo()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.PageInfo) graphql.Marshaler {
+			return ec.marshalNPageInfo2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐPageInfo(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_IssueSearchConnection_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "IssueSearchConnection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _IssueSearchConnection_source(ctx context.Context, field graphql.CollectedField, obj *model.IssueSearchConnection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_IssueSearchConnection_source(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Source, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v search.Source) graphql.Marshaler {
+			return ec.marshalNSearchSource2githubᚗcomᚋdocketᚋdocketᚋstoreᚋsearchᚐSource(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_IssueSearchConnection_source(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("IssueSearchConnection", field, false, false, "SearchSource")
+}
+
+func (ec *executionContext) _IssueSearchEdge_node(ctx context.Context, field graphql.CollectedField, obj *model.Edge[*issue.Issue]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_IssueSearchEdge_node(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Node, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *issue.Issue) graphql.Marshaler {
+			return ec.marshalNIssue2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐIssue(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_IssueSearchEdge_node(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "IssueSearchEdge",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Issue(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _IssueSearchEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *model.Edge[*issue.Issue]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_IssueSearchEdge_cursor(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cursor(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_IssueSearchEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("IssueSearchEdge", field, true, false, "String")
+}
+
 func (ec *executionContext) _IssueType_id(ctx context.Context, field graphql.CollectedField, obj *catalog.IssueType) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -11473,6 +11735,50 @@ func (ec *executionContext) fieldContext_Query_issues(ctx context.Context, field
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_issues_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_searchIssues(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_searchIssues(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().SearchIssues(ctx, fc.Args["query"].(string), fc.Args["filter"].(*issue.Filter), fc.Args["first"].(*int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.IssueSearchConnection) graphql.Marshaler {
+			return ec.marshalNIssueSearchConnection2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐIssueSearchConnection(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_searchIssues(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_IssueSearchConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_searchIssues_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -19892,6 +20198,92 @@ func (ec *executionContext) _IssuePayload(ctx context.Context, sel ast.Selection
 	return out
 }
 
+var issueSearchConnectionImplementors = []string{"IssueSearchConnection"}
+
+func (ec *executionContext) _IssueSearchConnection(ctx context.Context, sel ast.SelectionSet, obj *model.IssueSearchConnection) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, issueSearchConnectionImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("IssueSearchConnection")
+		case "nodes":
+			out.Values[i] = ec._IssueSearchConnection_nodes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "edges":
+			out.Values[i] = ec._IssueSearchConnection_edges(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "pageInfo":
+			out.Values[i] = ec._IssueSearchConnection_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "source":
+			out.Values[i] = ec._IssueSearchConnection_source(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var issueSearchEdgeImplementors = []string{"IssueSearchEdge"}
+
+func (ec *executionContext) _IssueSearchEdge(ctx context.Context, sel ast.SelectionSet, obj *model.Edge[*issue.Issue]) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, issueSearchEdgeImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("IssueSearchEdge")
+		case "node":
+			out.Values[i] = ec._IssueSearchEdge_node(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "cursor":
+			out.Values[i] = ec._IssueSearchEdge_cursor(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var issueTypeImplementors = []string{"IssueType", "Node"}
 
 func (ec *executionContext) _IssueType(ctx context.Context, sel ast.SelectionSet, obj *catalog.IssueType) graphql.Marshaler {
@@ -21009,6 +21401,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_issues(ctx, field)
+				})
+		case "searchIssues":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_searchIssues(ctx, field)
 				})
 		case "users":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
@@ -22882,6 +23280,38 @@ func (ec *executionContext) unmarshalNIssuePatch2ᚖgithubᚗcomᚋseedᚑ72c254
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) marshalNIssueSearchConnection2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐIssueSearchConnection(ctx context.Context, sel ast.SelectionSet, v *model.IssueSearchConnection) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "IssueSearchConnection!")
+		return graphql.Null
+	}
+	return ec._IssueSearchConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNIssueSearchEdge2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.Edge[*issue.Issue]) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNIssueSearchEdge2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐEdge(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNIssueSearchEdge2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐEdge(ctx context.Context, sel ast.SelectionSet, v *model.Edge[*issue.Issue]) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "IssueSearchEdge!")
+		return graphql.Null
+	}
+	return ec._IssueSearchEdge(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNIssueType2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋcatalogᚐIssueTypeᚄ(ctx context.Context, sel ast.SelectionSet, v []*catalog.IssueType) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -23072,6 +23502,21 @@ func (ec *executionContext) marshalNProjectEdge2ᚖgithubᚗcomᚋseedᚑ72c2548
 func (ec *executionContext) unmarshalNRestoreIssueInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚐByRef(ctx context.Context, v any) (store.ByRef, error) {
 	res, err := ec.unmarshalInputRestoreIssueInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNSearchSource2githubᚗcomᚋdocketᚋdocketᚋstoreᚋsearchᚐSource(ctx context.Context, v any) (search.Source, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := search.Source(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNSearchSource2githubᚗcomᚋdocketᚋdocketᚋstoreᚋsearchᚐSource(ctx context.Context, sel ast.SelectionSet, v search.Source) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "SearchSource!")
+	}
+	return res
 }
 
 func (ec *executionContext) unmarshalNSetCustomFieldEnabledInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋprojectᚐSetCustomFieldEnabledInput(ctx context.Context, v any) (project.SetCustomFieldEnabledInput, error) {

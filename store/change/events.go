@@ -5,11 +5,10 @@ import (
 	"github.com/docket/docket/store/outbox"
 )
 
-// Republish queues the issues of one project and all their comments for a search index, and logs nothing.
-// The caller holds the project's lock, or an older state could get a later sequence than a concurrent edit.
-func Republish(tx *store.Tx, project store.ID, issues []store.ID) {
-	changes := store.Map(issues, func(id store.ID) Change { return Change{ProjectID: project, IssueID: id} })
-	publish(tx, changes, func(Change) outbox.Key { return outbox.ReindexIssue })
+// Republish queues issues and all their comments for a search index, and logs nothing.
+// The caller holds their projects' locks, or an older state could get a later sequence than a concurrent edit.
+func Republish(tx *store.Tx, issues ...Change) {
+	publish(tx, issues, func(Change) outbox.Key { return outbox.ReindexIssue })
 }
 
 // publish queues one event for each change that has a routing key.

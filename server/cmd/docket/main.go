@@ -24,6 +24,7 @@ type commands struct {
 	Migrate migrateCommand `cmd:"" help:"Migrate the database and exit."`
 	Import  importCommand  `cmd:"" help:"Read a CSV export from Jira, Linear or Docket into a project. Servers may keep running."`
 	Export  exportCommand  `cmd:"" help:"Write a project's issues as CSV."`
+	Reindex reindexCommand `cmd:"" help:"Publish every issue and comment again, for a search service. Servers may keep running."`
 	Backup  backupCommand  `cmd:"" help:"Write all the data, as of one instant, to a file. Servers may keep running."`
 	Restore restoreCommand `cmd:"" help:"Load a backup into a database that no server is using."`
 }

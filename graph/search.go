@@ -1,0 +1,17 @@
+package graph
+
+import (
+	"context"
+
+	"github.com/docket/docket/graph/model"
+	"github.com/docket/docket/store/issue"
+	"github.com/docket/docket/store/search"
+)
+
+func (r queryResolver) SearchIssues(ctx context.Context, query string, filter *issue.Filter, first *int, after *string) (*model.IssueSearchConnection, error) {
+	result, err := search.Issues(ctx, reader(ctx), r.Search, search.Input{Query: query, Filter: filter, First: first, After: after})
+	if err != nil {
+		return nil, err
+	}
+	return model.Found(result), nil
+}

@@ -1,0 +1,30 @@
+package broker
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/docket/docket/store/search"
+)
+
+// Reindex publishes every issue and comment of a tenant, or with "" of all, and tells progress of each batch of
+// issues. It publishes a batch before it queues the next, so live changes wait behind one batch at most.
+func (r *Relay) Reindex(ctx context.Context, tenant string, progress func(issues int)) error {
+	if err := r.publisher.Connect(ctx); err != nil {
+		return err
+	}
+	return search.Reindex(ctx, r.DB, tenant, func(issues int) error {
+		for {
+			busy, err := r.Drain(ctx)
+			if err != nil {
+				return errors.Join(err, errors.New("the reindex is incomplete: run it again"))
+			}
+			if !busy {
+				progress(issues)
+				return nil
+			}
+			time.Sleep(10 * time.Millisecond) // A server has the turn.
+		}
+	})
+}
