@@ -39,8 +39,14 @@ func Export(ctx context.Context, db *store.DB, tenant, projectKey string, dst io
 	if err != nil {
 		return err
 	}
-	w, err := issuecsv.NewWriter(dst, store.Map(e.fields.GetAll(e.project.CustomFieldIDs), fieldOf),
-		store.Map(e.linkTypes.Of(e.project.SpaceID), catalog.NameOf))
+	linkTypes, err := store.Values[string](ctx, tx, store.Tailored(store.SQL(`SELECT name FROM link_type t WHERE space_id = ? AND EXISTS (
+			SELECT FROM stored_link l, LATERAL (SELECT project_id FROM issue WHERE id IN (source_id, target_id) OFFSET 0) AS i
+			WHERE l.type_id = t.id AND i.project_id = ?)
+		ORDER BY name`, e.project.SpaceID, e.project.ID)))
+	if err != nil {
+		return err
+	}
+	w, err := issuecsv.NewWriter(dst, store.Map(e.fields.GetAll(e.project.CustomFieldIDs), fieldOf), linkTypes)
 	if err != nil {
 		return err
 	}
