@@ -59,6 +59,7 @@ func Start(ctx context.Context, cfg Config) (*Server, error) {
 		s.maintain,
 		s.publishEvents,
 
+		s.fillDemo,
 		s.serveAPI,
 		s.startJobs,
 		s.open,

@@ -28,6 +28,13 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	}
 	slog.InfoContext(ctx, "started", "version", server.Version(), "url", srv.URL())
 	fmt.Printf("Docket is serving %s/graphql\n", srv.URL())
+	if c.Demo {
+		address, err := srv.DemoURL()
+		if err != nil {
+			return errors.Join(err, srv.Close())
+		}
+		fmt.Printf("\nOpen GraphiQL, signed in to the demo:\n  %s\n\n", address)
+	}
 
 	select {
 	case <-ctx.Done():
