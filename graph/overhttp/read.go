@@ -8,6 +8,7 @@ import (
 	"mime"
 	"net/http"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -21,6 +22,8 @@ const (
 	// MaxValues is the limit on JSON values in a request. A decoded value takes some fifty times
 	// the two bytes that can spell it, so the size limit alone does not bound memory.
 	MaxValues = 100_000
+	// TransferTime is how long a client may take to send the body, and again to read the answer.
+	TransferTime = 2 * time.Minute
 )
 
 // badRequest is a request that holds no GraphQL operation to run.
@@ -68,12 +71,14 @@ func readBody(w http.ResponseWriter, r *http.Request, params *graphql.RawParams)
 	var body []byte
 	err := error(&http.MaxBytesError{})
 	if r.ContentLength <= MaxBodyBytes {
+		// net/http lifts this deadline at the end of the body.
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(TransferTime))
 		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBodyBytes))
 	}
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return tooLarge("The request's body passes the size limit of %d MiB.", MaxBodyBytes>>20)
 	} else if err != nil {
-		return malformed(http.StatusBadRequest, "The request's body did not arrive whole.")
+		return malformed(http.StatusBadRequest, "The request's body did not arrive whole within the time limit of %s.", TransferTime)
 	}
 	return decode("The request's body", body, params)
 }

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -42,7 +43,7 @@ func (Transport) Do(w http.ResponseWriter, r *http.Request, exec graphql.GraphEx
 		if status == http.StatusMethodNotAllowed {
 			w.Header().Set("Allow", "GET, POST")
 		}
-		send(w, status, exec.DispatchError(ctx, gqlerror.List{gqlerror.WrapIfUnwrapped(err)}))
+		send(w, r, status, exec.DispatchError(ctx, gqlerror.List{gqlerror.WrapIfUnwrapped(err)}))
 	}
 
 	params, err := read(w, r)
@@ -54,7 +55,7 @@ func (Transport) Do(w http.ResponseWriter, r *http.Request, exec graphql.GraphEx
 	switch {
 	case errs != nil:
 		response := exec.DispatchError(graphql.WithOperationContext(ctx, op), errs)
-		send(w, refusalStatus(w.Header(), errs[0], contentType), response)
+		send(w, r, refusalStatus(w.Header(), errs[0], contentType), response)
 	case op.Operation.Operation == ast.Subscription:
 		refuse(http.StatusBadRequest, fault.New(fault.InvalidInput,
 			"A subscription needs a WebSocket (graphql-transport-ws) or the header Accept: text/event-stream."))
@@ -63,7 +64,7 @@ func (Transport) Do(w http.ResponseWriter, r *http.Request, exec graphql.GraphEx
 	default:
 		next, opCtx := exec.DispatchOperation(ctx, op)
 		if response := next(opCtx); response != nil {
-			send(w, http.StatusOK, response)
+			send(w, r, http.StatusOK, response)
 		} else {
 			refuse(http.StatusServiceUnavailable, fault.New(fault.Unavailable, "The request ended before it could run."))
 		}
@@ -103,7 +104,7 @@ func refusalStatus(header http.Header, err error, contentType string) int {
 }
 
 // send writes the response. It has no data entry unless execution began.
-func send(w http.ResponseWriter, status int, response *graphql.Response) {
+func send(w http.ResponseWriter, r *http.Request, status int, response *graphql.Response) {
 	head, tail := []byte(`{"data":`), []byte(`}`)
 	if len(response.Errors) > 0 || len(response.Extensions) > 0 {
 		rest, err := json.Marshal(struct {
@@ -117,9 +118,18 @@ func send(w http.ResponseWriter, status int, response *graphql.Response) {
 			head = append(head, `,"data":`...)
 		}
 	}
-	w.Header().Set("Content-Length", strconv.Itoa(len(head)+len(response.Data)+len(tail)))
-	w.WriteHeader(status)
-	for _, part := range [...][]byte{head, response.Data, tail} {
-		_, _ = w.Write(part) // a client that has gone needs no answer
+	// The server sets no deadlines, for the sake of streams. A test's recorder takes none.
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(TransferTime))
+	size := len(head) + len(response.Data) + len(tail)
+	write := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Length", strconv.Itoa(size))
+		w.WriteHeader(status)
+		for _, part := range [...][]byte{head, response.Data, tail} {
+			_, _ = w.Write(part) // a client that has gone needs no answer
+		}
+	})
+	if size >= minCompressed {
+		write = compressed(write)
 	}
+	write(w, r)
 }
