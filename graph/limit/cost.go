@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strconv"
 
+	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/docket/docket/store"
@@ -176,6 +177,8 @@ func (m *meter) variable(value any, depth int) {
 		m.input(depth, 0, len(v))
 	case json.Number:
 		m.input(depth, 0, len(v))
+	case graphql.Upload:
+		m.input(depth, 0, int(v.Size))
 	default:
 		m.input(depth, 0, 0)
 	}

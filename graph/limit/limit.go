@@ -36,8 +36,8 @@ const (
 	MaxCost       = 2_000_000
 	MaxInputDepth = 20
 	MaxListLength = 2_500
-	// MaxInputValues counts a variable at each use, and a string once more for every 64 bytes.
-	MaxInputValues = 400_000
+	// MaxInputValues counts a variable at each use, and a string or file once more for every 64 bytes.
+	MaxInputValues = 600_000
 )
 
 // Guard is a gqlgen extension that holds operations to the limits.

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"mime"
 	"net/http"
+	"os"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -63,24 +63,39 @@ func read(w http.ResponseWriter, r *http.Request) (*graphql.RawParams, error) {
 }
 
 func readBody(w http.ResponseWriter, r *http.Request, params *graphql.RawParams) error {
-	if contentType := r.Header.Get("Content-Type"); contentType != "application/json" {
-		if mediaType, _, _ := mime.ParseMediaType(contentType); mediaType != "application/json" {
-			return malformed(http.StatusUnsupportedMediaType, "Send the body with Content-Type: application/json.")
+	mediaType, _, _ := strings.Cut(r.Header.Get("Content-Type"), ";")
+	switch strings.ToLower(strings.TrimSpace(mediaType)) {
+	case "application/json":
+		var body []byte
+		if err := readLimited(w, r, MaxBodyBytes, func() (err error) { body, err = io.ReadAll(r.Body); return err }); err != nil {
+			return err
 		}
+		return decode("The request's body", body, params)
+	case "multipart/form-data":
+		return readUpload(w, r, params)
+	default:
+		return malformed(http.StatusUnsupportedMediaType, "Send the body with Content-Type: application/json.")
 	}
-	var body []byte
-	err := error(&http.MaxBytesError{})
-	if r.ContentLength <= MaxBodyBytes {
+}
+
+// readLimited bounds the size of r.Body and the time that consume may take over it.
+func readLimited(w http.ResponseWriter, r *http.Request, limit int64, consume func() error) (err error) {
+	if r.ContentLength <= limit {
 		// net/http lifts this deadline at the end of the body.
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(TransferTime))
-		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBodyBytes))
+		r.Body = http.MaxBytesReader(w, r.Body, limit)
+		if err = consume(); err == nil {
+			return nil
+		}
 	}
-	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return tooLarge("The request's body passes the size limit of %d MiB.", MaxBodyBytes>>20)
-	} else if err != nil {
-		return malformed(http.StatusBadRequest, "The request's body did not arrive whole within the time limit of %s.", TransferTime)
+	switch _, over := errors.AsType[*http.MaxBytesError](err); {
+	case over || r.ContentLength > limit:
+		return tooLarge("The request's body passes the size limit of %d MiB.", limit>>20)
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return malformed(http.StatusRequestTimeout, "The request's body did not arrive within the time limit of %s.", TransferTime)
+	default:
+		return malformed(http.StatusBadRequest, "The request's body cannot be read: %.200s.", err)
 	}
-	return decode("The request's body", body, params)
 }
 
 func readURL(r *http.Request, params *graphql.RawParams) error {

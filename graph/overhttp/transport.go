@@ -23,9 +23,12 @@ import (
 const (
 	plainJSON   = "application/json; charset=utf-8"
 	graphqlJSON = "application/graphql-response+json; charset=utf-8"
+
+	// maxRefusals is how many of a document's faults are listed.
+	maxRefusals = 20
 )
 
-// Transport is a graphql.Transport for POST and GET. Add it last: it takes every request, so that
+// Transport is a graphql.Transport for POST, with or without files, and GET. Add it last: it takes every request, so that
 // one that fits no transport is told why.
 type Transport struct{}
 
@@ -54,7 +57,7 @@ func (Transport) Do(w http.ResponseWriter, r *http.Request, exec graphql.GraphEx
 	op, errs := exec.CreateOperationContext(ctx, params)
 	switch {
 	case errs != nil:
-		response := exec.DispatchError(graphql.WithOperationContext(ctx, op), errs)
+		response := exec.DispatchError(graphql.WithOperationContext(ctx, op), errs[:min(len(errs), maxRefusals)])
 		send(w, r, refusalStatus(w.Header(), errs[0], contentType), response)
 	case op.Operation.Operation == ast.Subscription:
 		refuse(http.StatusBadRequest, fault.New(fault.InvalidInput,

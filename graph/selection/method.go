@@ -25,7 +25,7 @@ func newMethod(fn reflect.Value) *method {
 		return nil
 	}
 	m := &method{fn: fn, takesContext: t.NumIn() > 1 && t.In(1) == contextType}
-	if plain, lazy := t.NumIn() == 1 && !fails, t.NumIn() == 2 && m.takesContext && fails; !plain && !lazy {
+	if t.NumIn() > 1 && (t.NumIn() > 2 || !m.takesContext || !fails) {
 		return m
 	}
 	switch result := t.Out(0); {
@@ -47,23 +47,31 @@ func newMethod(fn reflect.Value) *method {
 	return m
 }
 
-// direct retypes a func(*T) Result, or a func(*T, context.Context) (Result, error), so that it can
-// be called without knowing T. R must have Result's memory layout, which makes the two function
-// types the same to the calling convention and the collector.
+// direct retypes a method of *T that answers a Result, so that it can be called without knowing T.
+// R must have Result's memory layout, which makes the two function types the same to the calling
+// convention and the collector.
 func direct[R any](fn reflect.Value) directCall {
 	held := reflect.New(fn.Type())
 	held.Elem().Set(fn)
-	if fn.Type().NumIn() == 1 {
+	switch t := fn.Type(); {
+	case t.NumOut() == 1:
 		call := *(*func(unsafe.Pointer) R)(held.UnsafePointer())
 		return func(_ context.Context, parent, out unsafe.Pointer) error {
 			*(*R)(out) = call(parent)
 			return nil
 		}
-	}
-	call := *(*func(unsafe.Pointer, context.Context) (R, error))(held.UnsafePointer())
-	return func(ctx context.Context, parent, out unsafe.Pointer) (err error) {
-		*(*R)(out), err = call(parent, ctx)
-		return err
+	case t.NumIn() == 1:
+		call := *(*func(unsafe.Pointer) (R, error))(held.UnsafePointer())
+		return func(_ context.Context, parent, out unsafe.Pointer) (err error) {
+			*(*R)(out), err = call(parent)
+			return err
+		}
+	default:
+		call := *(*func(unsafe.Pointer, context.Context) (R, error))(held.UnsafePointer())
+		return func(ctx context.Context, parent, out unsafe.Pointer) (err error) {
+			*(*R)(out), err = call(parent, ctx)
+			return err
+		}
 	}
 }
 
