@@ -7,8 +7,10 @@ import (
 	"log/slog"
 	"maps"
 	"runtime/debug"
+	"strings"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/docket/docket/store/fault"
@@ -16,12 +18,21 @@ import (
 
 // present gives an error its code and status, and keeps from the client whatever was not meant for it.
 func (h *Handler) present(ctx context.Context, err error) *gqlerror.Error {
-	presented := graphql.DefaultErrorPresenter(ctx, err)
-	f, ok := errors.AsType[*fault.Error](err)
+	cause := graphql.DefaultErrorPresenter(ctx, err)
+	path, field := cause.Path, graphql.GetFieldContext(ctx)
+	f, isFault := errors.AsType[*fault.Error](err)
 	switch {
-	case ok:
-	case presented.Extensions["code"] != nil: // gqlgen refused the document or its variables.
-		f = fault.New(fault.InvalidInput, "%s", presented.Message)
+	case field != nil && len(path) > len(field.Path()):
+		// gqlgen could not read an argument, and gives the argument's path after the field's.
+		path = field.Path()
+		input := dotted(cause.Path[len(path):])
+		if !isFault {
+			f = fault.New(fault.InvalidInput, "The value of %s cannot be read: %.200s.", input, cause.Message)
+		}
+		f = f.At(input)
+	case isFault:
+	case field == nil && (cause.Err == nil || cause.Extensions["code"] != nil):
+		f, path = refusedRequest(cause), nil
 	default:
 		slog.ErrorContext(ctx, "request failed", "error", err)
 		f = fault.New(fault.Internal, "Something went wrong in the server.")
@@ -33,7 +44,28 @@ func (h *Handler) present(ctx context.Context, err error) *gqlerror.Error {
 	if maps.Copy(extensions, f.Details); f.Field != "" {
 		extensions["field"] = f.Field
 	}
-	return &gqlerror.Error{Err: f, Message: f.Message, Path: presented.Path, Locations: presented.Locations, Extensions: extensions}
+	return &gqlerror.Error{Err: f, Message: f.Message, Path: path, Locations: cause.Locations, Extensions: extensions}
+}
+
+// refusedRequest answers why gqlgen refused a document, its variables or its hash. Its messages can quote all that was sent.
+func refusedRequest(cause *gqlerror.Error) *fault.Error {
+	switch {
+	case cause.Extensions["code"] == string(fault.PersistedQueryNotFound):
+		return fault.New(fault.PersistedQueryNotFound, "%s", cause.Message) // Clients look for this very message.
+	case len(cause.Path) > 1 && cause.Path[0] == ast.PathName("variable"):
+		variable := fmt.Sprintf("%.500s", dotted(cause.Path[1:]))
+		return fault.Invalid(variable, "Variable $%s: %.200s.", variable, cause.Message)
+	default:
+		return fault.New(fault.InvalidInput, "%.500s", cause.Message)
+	}
+}
+
+func dotted(path ast.Path) string {
+	steps := make([]string, len(path))
+	for i, step := range path {
+		steps[i] = fmt.Sprint(step)
+	}
+	return strings.Join(steps, ".")
 }
 
 func recovered(_ context.Context, cause any) error {

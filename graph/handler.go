@@ -9,7 +9,6 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/handler"
 	"github.com/99designs/gqlgen/graphql/handler/extension"
-	"github.com/99designs/gqlgen/graphql/handler/lru"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
@@ -39,12 +38,19 @@ type Options struct {
 	TrashRetention time.Duration
 	// Search is the service that searches are delegated to, or nil.
 	Search *search.Service
+	// Origins are those whose pages may call the API from a browser, such as https://portal.example.
+	Origins []string
+	// RateLimit is how many operations a second each caller may send. Zero is no limit.
+	RateLimit int
+	// RequestTimeout is how long a query or mutation may run. Zero is no limit.
+	RequestTimeout time.Duration
 	// ReferenceExecutor leaves all selections to gqlgen's own executor, to compare answers and speed with.
 	ReferenceExecutor bool
 }
 
 // Handler serves /graphql.
 type Handler struct {
+	http.Handler
 	root   *root
 	server *handler.Server
 	users  *user.Registry
@@ -53,25 +59,28 @@ type Handler struct {
 // NewHandler answers the API on a database.
 func NewHandler(options Options) *Handler {
 	h := &Handler{root: &root{options}, users: user.NewRegistry(options.DB)}
-	schema := exec.NewExecutableSchema(exec.Config{Resolvers: h.root})
+	schema := exec.NewExecutableSchema(exec.Config{Schema: Schema(), Resolvers: h.root})
 	h.server = handler.New(schema)
 	h.server.AddTransport(overhttp.Transport{})
-	h.server.SetQueryCache(lru.New[*ast.QueryDocument](1000))
 	h.server.SetErrorPresenter(h.present)
 	h.server.SetRecoverFunc(recovered)
 	for _, e := range options.Extensions {
 		h.server.Use(e)
 	}
+	h.guard()
 	h.server.Use(extension.Introspection{})
 	h.server.AroundResponses(h.readResponse)
 	h.server.AroundRootFields(h.readPayload)
 	if !options.ReferenceExecutor {
-		h.server.AroundFields(selection.New(schema.Schema(), h.root).Middleware)
+		writer := selection.New(schema.Schema(), h.root, selection.MaxBytes(MaxResponseBytes))
+		h.server.AroundResponses(writer.ShareLimit)
+		h.server.AroundFields(writer.Middleware)
 	}
+	h.Handler = crossOrigin(options.Origins, http.HandlerFunc(h.serve))
 	return h
 }
 
-func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (h *Handler) serve(w http.ResponseWriter, r *http.Request) {
 	ctx, _, err := h.signIn(r.Context(), r.Header.Get("Authorization"))
 	if err != nil {
 		code := fault.CodeOf(err)

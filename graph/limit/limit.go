@@ -35,7 +35,7 @@ const (
 const (
 	MaxCost       = 2_000_000
 	MaxInputDepth = 20
-	MaxListLength = 2_500
+	MaxListLength = 5_000
 	// MaxInputValues counts a variable at each use, and a string or file once more for every 64 bytes.
 	MaxInputValues = 600_000
 )

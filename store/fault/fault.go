@@ -38,6 +38,9 @@ const (
 	TrackerUnauthorized Code = "TRACKER_UNAUTHORIZED"
 	TrackerRefused      Code = "TRACKER_REFUSED"
 	Unavailable         Code = "UNAVAILABLE"
+
+	// PersistedQueryNotFound asks the client to send the document beside its hash.
+	PersistedQueryNotFound Code = "PERSISTED_QUERY_NOT_FOUND"
 )
 
 // Status is the HTTP status of the same meaning.
@@ -47,7 +50,7 @@ func (c Code) Status() int {
 		return http.StatusUnauthorized
 	case Forbidden:
 		return http.StatusForbidden
-	case NotFound:
+	case NotFound, PersistedQueryNotFound:
 		return http.StatusNotFound
 	case AlreadyExists, InUse, VersionConflict, ParentDeleted, ProjectArchived,
 		TrackerUnbound, TrackerDisabled, TrackerClaimed, TrackerNotFiled:

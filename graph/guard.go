@@ -1,0 +1,78 @@
+package graph
+
+import (
+	"context"
+	"maps"
+	"net/http"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/99designs/gqlgen/graphql/handler/extension"
+	"github.com/rs/cors"
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/docket/docket/graph/exec"
+	"github.com/docket/docket/graph/limit"
+)
+
+const (
+	// MaxResponseBytes is the size limit of a response's data and errors. It holds a full page of the
+	// longest descriptions in ASCII.
+	MaxResponseBytes = 64 << 20
+
+	// A parsed document takes up to a hundred times the bytes of its text.
+	cachedDocumentBytes = 1 << 20
+	persistedQueryBytes = 16 << 20
+	cacheEntryBytes     = 256
+)
+
+// Schema answers the schema as it is served: without @defer, which gqlparser adds to every schema.
+// An answer is read in one transaction, which a slow client must not be able to hold open.
+func Schema() *ast.Schema {
+	schema := *exec.NewExecutableSchema(exec.Config{}).Schema()
+	schema.Directives = maps.Clone(schema.Directives)
+	delete(schema.Directives, "defer")
+	return &schema
+}
+
+// guard adds what stands between a request and its execution, on every transport, cheapest first.
+func (h *Handler) guard() {
+	if h.root.RateLimit > 0 {
+		h.server.Use(limit.NewRate(h.root.RateLimit))
+	}
+	h.server.Use(extension.AutomaticPersistedQuery{
+		Cache: limit.NewCache(persistedQueryBytes, func(_, query string) int { return cacheEntryBytes + len(query) }),
+	})
+	documents := limit.NewCache(cachedDocumentBytes, func(query string, _ *ast.QueryDocument) int { return cacheEntryBytes + len(query) })
+	h.server.SetQueryCache(documents)
+	h.server.Use(limit.Guard{Documents: documents})
+	if h.root.RequestTimeout > 0 {
+		h.server.AroundResponses(h.timeOut)
+	}
+}
+
+// timeOut ends a query or mutation that runs too long, and with it the statement under way.
+// A subscription's response is not timed, since it includes the wait for an event.
+func (h *Handler) timeOut(ctx context.Context, next graphql.ResponseHandler) *graphql.Response {
+	if graphql.HasOperationContext(ctx) {
+		if operation := graphql.GetOperationContext(ctx).Operation; operation != nil && operation.Operation != ast.Subscription {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeout(ctx, h.root.RequestTimeout)
+			defer cancel()
+		}
+	}
+	return next(ctx)
+}
+
+// crossOrigin lets pages on the given origins, and no others, call next.
+func crossOrigin(origins []string, next http.Handler) http.Handler {
+	if len(origins) == 0 {
+		return next // Package cors takes an empty list for every origin.
+	}
+	return cors.New(cors.Options{
+		AllowedOrigins: origins,
+		AllowedMethods: []string{http.MethodGet, http.MethodPost},
+		AllowedHeaders: []string{"*"},
+		ExposedHeaders: []string{"Retry-After", "X-Request-Id"},
+		MaxAge:         7200,
+	}).Handler(next)
+}
