@@ -17,6 +17,7 @@ type Config struct {
 
 	Database    `embed:"" group:"Database"`
 	Identity    `embed:"" group:"Identity"`
+	Limits      `embed:"" group:"Limits"`
 	Events      `embed:"" group:"Events"`
 	Maintenance `embed:"" group:"Maintenance"`
 	Telemetry   `embed:"" group:"Telemetry"`

@@ -87,7 +87,7 @@ func (s *Server) openDatabase(ctx context.Context) error {
 		return err
 	}
 	s.onClose(release)
-	options := []store.Option{s.cfg.tunePool}
+	options := []store.Option{s.cfg.tunePool, s.cfg.timeStatements}
 	if s.cfg.OTLPEndpoint != "" {
 		options = append(options, telemetry.TraceSQL)
 	}

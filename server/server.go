@@ -55,6 +55,7 @@ func Start(ctx context.Context, cfg Config) (*Server, error) {
 		s.describeAPI,
 
 		// Features add jobs, routes and the API's options.
+		s.limitAPI,
 		s.answerProbes,
 		s.maintain,
 		s.publishEvents,
