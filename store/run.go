@@ -133,6 +133,10 @@ func Get[T any](ctx context.Context, tx *Tx, id ID) (*T, error) {
 
 // scan reads each row's first columns into leading and the others into a new T.
 func scan[T any](rows pgx.Rows, leading []any, each func(*T)) error {
+	// A statement that failed before it ran has no columns, and pgx panics when asked for them.
+	if err := rows.Err(); err != nil {
+		return err
+	}
 	var scratch, zero T
 	value := reflect.ValueOf(&scratch).Elem()
 	table := dialect.tables.Get(value.Type())
