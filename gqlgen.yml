@@ -97,3 +97,27 @@ models:
   CreateAttachmentInput: { model: github.com/docket/docket/store/attachment.CreateInput }
   UpdateAttachmentInput: { model: github.com/docket/docket/store/attachment.UpdateInput }
   DeleteAttachmentInput: { model: github.com/docket/docket/store.ByRef }
+
+  # Workspaces and the tracker connector
+  Workspace: { model: github.com/docket/docket/store/ledger.Workspace }
+  WorkspaceRole: { model: github.com/docket/docket/store/access.Role }
+  TrackerKind: { model: github.com/docket/docket/store/ledger.Kind }
+  TrackerItem: { model: github.com/docket/docket/store/ledger.Item }
+  TrackerStatus: { model: github.com/docket/docket/store/ledger.Status }
+  TrackerBinding: { model: github.com/docket/docket/store/ledger.Binding }
+  TrackerReading: { model: github.com/docket/docket/store/ledger.Reading }
+  TrackerItemWrites: { model: github.com/docket/docket/store/ledger.ItemWrites }
+  DeadLetter: { model: github.com/docket/docket/store/ledger.DeadLetter }
+  TrackerEvent: { model: github.com/docket/docket/store/ledger.Event }
+  TrackerEventKind: { model: github.com/docket/docket/store/ledger.EventKind }
+  SetTrackerCredentialsInput: { model: github.com/docket/docket/connector.CredentialsInput }
+  RemoveTrackerCredentialsInput: { model: github.com/docket/docket/store/ledger.RemoveCredentialInput }
+  BindTrackerInput: { model: github.com/docket/docket/connector.BindInput }
+  UnbindTrackerInput: { model: github.com/docket/docket/store/ledger.UnbindInput }
+  SetTrackerEnabledInput: { model: github.com/docket/docket/store/ledger.SwitchInput }
+  FileTrackerItemInput: { model: github.com/docket/docket/connector.FileInput }
+  FileTrackerItemPayload: { model: github.com/docket/docket/connector.Filing }
+  CommentOnTrackerItemInput: { model: github.com/docket/docket/connector.CommentInput }
+  UpdateTrackerItemInput: { model: github.com/docket/docket/connector.UpdateInput }
+  RetryDeadLetterInput: { model: github.com/docket/docket/store/ledger.DeadLetterInput }
+  DiscardDeadLetterInput: { model: github.com/docket/docket/store/ledger.DeadLetterInput }

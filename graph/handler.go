@@ -12,6 +12,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
+	"github.com/docket/docket/connector"
 	"github.com/docket/docket/graph/exec"
 	"github.com/docket/docket/graph/loader"
 	"github.com/docket/docket/graph/overhttp"
@@ -26,6 +27,8 @@ import (
 // Options is what the API needs from the server around it.
 type Options struct {
 	DB *store.DB
+	// Connector serves the workspaces.
+	Connector *connector.Connector
 	// Verify answers who an Authorization header stands for, and until when.
 	Verify func(ctx context.Context, authorization string) (*access.Actor, time.Time, error)
 	// RequestID answers the id that the request's log lines carry. It may be nil.

@@ -10,6 +10,7 @@ import (
 	"github.com/docket/docket/store/catalog"
 	"github.com/docket/docket/store/comment"
 	"github.com/docket/docket/store/issue"
+	"github.com/docket/docket/store/ledger"
 	"github.com/docket/docket/store/project"
 	"github.com/docket/docket/store/sprint"
 	"github.com/docket/docket/store/user"
@@ -40,6 +41,11 @@ func (queryResolver) Node(ctx context.Context, ref string) (model.Node, error) {
 	tx, id := reader(ctx), store.ParseID(ref)
 	if _, granted := tx.Actor.Spaces[id.String()]; granted {
 		return spaceNode(ctx, tx, id)
+	}
+	if ledger.IsWorkspaceID(id) {
+		if w, err := ledger.ByID(ctx, tx, id); w != nil || err != nil {
+			return asNode(w, err)
+		}
 	}
 	kinds, err := store.KindsOf(ctx, tx, []store.ID{id})
 	if err != nil || kinds[0] == "" {

@@ -100,6 +100,9 @@ CREATE TABLE tracker_follower (
     held_until     timestamptz NOT NULL DEFAULT now(),
     sweep_asked_at timestamptz NOT NULL DEFAULT now(),
     cursor_at      timestamptz,
+    -- When a read last found something, and how much later the last whole read started.
+    stirred_at     timestamptz NOT NULL DEFAULT now(),
+    calm           interval NOT NULL DEFAULT '0',
     swept_at       timestamptz,
     read_at        timestamptz,
     last_error     text,

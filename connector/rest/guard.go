@@ -87,3 +87,6 @@ func (g *Guard) dial(ctx context.Context, network, address string) (net.Conn, er
 	}
 	return dialer.DialContext(ctx, network, address)
 }
+
+// CloseIdleConnections ends the connections that are kept for reuse.
+func (g *Guard) CloseIdleConnections() { g.http.CloseIdleConnections() }

@@ -81,6 +81,8 @@ type Page struct {
 	// Removed holds the ids of deleted items, where the tracker lists those.
 	Removed    []string
 	Unreadable []*UnreadableError
+	// Through, where set, is the time of a change that the page covers and that no UpdatedAt shows.
+	Through time.Time
 	// Next is empty on the last page.
 	Next string
 }

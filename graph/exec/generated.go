@@ -14,6 +14,7 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/introspection"
+	"github.com/docket/docket/connector"
 	"github.com/docket/docket/graph/model"
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
@@ -25,6 +26,7 @@ import (
 	"github.com/docket/docket/store/comment"
 	"github.com/docket/docket/store/field"
 	"github.com/docket/docket/store/issue"
+	"github.com/docket/docket/store/ledger"
 	"github.com/docket/docket/store/link"
 	"github.com/docket/docket/store/project"
 	"github.com/docket/docket/store/search"
@@ -58,8 +60,12 @@ type ResolverRoot interface {
 	Query() QueryResolver
 	Space() SpaceResolver
 	Sprint() SprintResolver
+	TrackerItem() TrackerItemResolver
+	TrackerItemWrites() TrackerItemWritesResolver
+	TrackerStatus() TrackerStatusResolver
 	Transition() TransitionResolver
 	Workflow() WorkflowResolver
+	Workspace() WorkspaceResolver
 }
 
 type DirectiveRoot struct {
@@ -179,6 +185,16 @@ type MutationResolver interface {
 	CreateAttachment(ctx context.Context, input attachment.CreateInput) (*model.AttachmentPayload, error)
 	UpdateAttachment(ctx context.Context, input attachment.UpdateInput) (*model.AttachmentPayload, error)
 	DeleteAttachment(ctx context.Context, input store.ByRef) (*model.DeletePayload, error)
+	SetTrackerCredentials(ctx context.Context, input connector.CredentialsInput) (*model.TrackerCredentialsPayload, error)
+	RemoveTrackerCredentials(ctx context.Context, input ledger.RemoveCredentialInput) (*model.RemoveTrackerCredentialsPayload, error)
+	BindTracker(ctx context.Context, input connector.BindInput) (*model.WorkspacePayload, error)
+	UnbindTracker(ctx context.Context, input ledger.UnbindInput) (*model.WorkspacePayload, error)
+	SetTrackerEnabled(ctx context.Context, input ledger.SwitchInput) (*model.WorkspacePayload, error)
+	FileTrackerItem(ctx context.Context, input connector.FileInput) (*connector.Filing, error)
+	CommentOnTrackerItem(ctx context.Context, input connector.CommentInput) (*model.TrackerItemPayload, error)
+	UpdateTrackerItem(ctx context.Context, input connector.UpdateInput) (*model.TrackerItemPayload, error)
+	RetryDeadLetter(ctx context.Context, input ledger.DeadLetterInput) (*model.WorkspacePayload, error)
+	DiscardDeadLetter(ctx context.Context, input ledger.DeadLetterInput) (*model.WorkspacePayload, error)
 }
 type ProjectResolver interface {
 	Space(ctx context.Context, objs []*project.Project) ([]*model.Space, error)
@@ -201,6 +217,8 @@ type QueryResolver interface {
 	Issues(ctx context.Context, filter *issue.Filter, orderBy *issue.Order, first *int, after *string, last *int, before *string) (*model.IssueConnection, error)
 	SearchIssues(ctx context.Context, query string, filter *issue.Filter, first *int, after *string) (*model.IssueSearchConnection, error)
 	Users(ctx context.Context, search *string, first *int, after *string) (*model.Connection[*user.User], error)
+	Workspaces(ctx context.Context) ([]*ledger.Workspace, error)
+	Workspace(ctx context.Context, id string) (*ledger.Workspace, error)
 }
 type SpaceResolver interface {
 	ViewerRole(ctx context.Context, objs []*model.Space) ([]access.Role, error)
@@ -217,6 +235,18 @@ type SprintResolver interface {
 
 	Issues(ctx context.Context, objs []*sprint.Sprint, filter *issue.Filter, first *int, after *string) ([]*model.IssueConnection, error)
 }
+type TrackerItemResolver interface {
+	Link(ctx context.Context, objs []*ledger.Item) ([]*string, error)
+}
+type TrackerItemWritesResolver interface {
+	Link(ctx context.Context, objs []*ledger.ItemWrites) ([]*string, error)
+}
+type TrackerStatusResolver interface {
+	WebhookURL(ctx context.Context, objs []*ledger.Status) ([]*string, error)
+
+	DeadLetters(ctx context.Context, objs []*ledger.Status, first *int, after *string) ([]*model.Connection[*ledger.DeadLetter], error)
+	Writes(ctx context.Context, objs []*ledger.Status) ([][]*ledger.ItemWrites, error)
+}
 type TransitionResolver interface {
 	From(ctx context.Context, objs []*catalog.Transition) ([]*catalog.Status, error)
 	To(ctx context.Context, objs []*catalog.Transition) ([]*catalog.Status, error)
@@ -224,6 +254,12 @@ type TransitionResolver interface {
 type WorkflowResolver interface {
 	Statuses(ctx context.Context, objs []*catalog.Workflow) ([][]*catalog.Status, error)
 	InitialStatus(ctx context.Context, objs []*catalog.Workflow) ([]*catalog.Status, error)
+}
+type WorkspaceResolver interface {
+	ViewerRole(ctx context.Context, objs []*ledger.Workspace) ([]access.Role, error)
+	TrackerItems(ctx context.Context, objs []*ledger.Workspace, chain *string, first *int, after *string) ([]*model.Connection[*ledger.Item], error)
+	TrackerStatus(ctx context.Context, objs []*ledger.Workspace) ([]*ledger.Status, error)
+	TrackerEvents(ctx context.Context, objs []*ledger.Workspace, first *int, after *string) ([]*model.Connection[*ledger.Event], error)
 }
 
 // endregion ************************** generated!.gotpl **************************
@@ -250,7 +286,9 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 	ec := newExecutionContext(opCtx, e, make(chan graphql.DeferredResult))
 	inputUnmarshalers := func() *graphql.InputUnmarshalerIndex {
 		return graphql.NewInputUnmarshalerIndex(
+			graphql.NewInputUnmarshaler("BindTrackerInput", ec.unmarshalInputBindTrackerInput),
 			graphql.NewInputUnmarshaler("BoardColumnInput", ec.unmarshalInputBoardColumnInput),
+			graphql.NewInputUnmarshaler("CommentOnTrackerItemInput", ec.unmarshalInputCommentOnTrackerItemInput),
 			graphql.NewInputUnmarshaler("CompleteSprintInput", ec.unmarshalInputCompleteSprintInput),
 			graphql.NewInputUnmarshaler("CreateAttachmentInput", ec.unmarshalInputCreateAttachmentInput),
 			graphql.NewInputUnmarshaler("CreateBoardInput", ec.unmarshalInputCreateBoardInput),
@@ -282,6 +320,8 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("DeleteSprintInput", ec.unmarshalInputDeleteSprintInput),
 			graphql.NewInputUnmarshaler("DeleteStatusInput", ec.unmarshalInputDeleteStatusInput),
 			graphql.NewInputUnmarshaler("DeleteWorkflowInput", ec.unmarshalInputDeleteWorkflowInput),
+			graphql.NewInputUnmarshaler("DiscardDeadLetterInput", ec.unmarshalInputDiscardDeadLetterInput),
+			graphql.NewInputUnmarshaler("FileTrackerItemInput", ec.unmarshalInputFileTrackerItemInput),
 			graphql.NewInputUnmarshaler("HierarchyRuleInput", ec.unmarshalInputHierarchyRuleInput),
 			graphql.NewInputUnmarshaler("IdFilter", ec.unmarshalInputIdFilter),
 			graphql.NewInputUnmarshaler("IssueFilter", ec.unmarshalInputIssueFilter),
@@ -290,15 +330,20 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("LinkIssuesInput", ec.unmarshalInputLinkIssuesInput),
 			graphql.NewInputUnmarshaler("MoveIssueInput", ec.unmarshalInputMoveIssueInput),
 			graphql.NewInputUnmarshaler("NumberFilter", ec.unmarshalInputNumberFilter),
+			graphql.NewInputUnmarshaler("RemoveTrackerCredentialsInput", ec.unmarshalInputRemoveTrackerCredentialsInput),
 			graphql.NewInputUnmarshaler("RestoreIssueInput", ec.unmarshalInputRestoreIssueInput),
+			graphql.NewInputUnmarshaler("RetryDeadLetterInput", ec.unmarshalInputRetryDeadLetterInput),
 			graphql.NewInputUnmarshaler("SetCustomFieldEnabledInput", ec.unmarshalInputSetCustomFieldEnabledInput),
 			graphql.NewInputUnmarshaler("SetHierarchyRulesInput", ec.unmarshalInputSetHierarchyRulesInput),
 			graphql.NewInputUnmarshaler("SetProjectWorkflowInput", ec.unmarshalInputSetProjectWorkflowInput),
+			graphql.NewInputUnmarshaler("SetTrackerCredentialsInput", ec.unmarshalInputSetTrackerCredentialsInput),
+			graphql.NewInputUnmarshaler("SetTrackerEnabledInput", ec.unmarshalInputSetTrackerEnabledInput),
 			graphql.NewInputUnmarshaler("StartSprintInput", ec.unmarshalInputStartSprintInput),
 			graphql.NewInputUnmarshaler("StatusMappingInput", ec.unmarshalInputStatusMappingInput),
 			graphql.NewInputUnmarshaler("TextFilter", ec.unmarshalInputTextFilter),
 			graphql.NewInputUnmarshaler("TransferIssueInput", ec.unmarshalInputTransferIssueInput),
 			graphql.NewInputUnmarshaler("TransitionInput", ec.unmarshalInputTransitionInput),
+			graphql.NewInputUnmarshaler("UnbindTrackerInput", ec.unmarshalInputUnbindTrackerInput),
 			graphql.NewInputUnmarshaler("UnlinkIssuesInput", ec.unmarshalInputUnlinkIssuesInput),
 			graphql.NewInputUnmarshaler("UpdateAttachmentInput", ec.unmarshalInputUpdateAttachmentInput),
 			graphql.NewInputUnmarshaler("UpdateBoardInput", ec.unmarshalInputUpdateBoardInput),
@@ -312,6 +357,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("UpdateProjectInput", ec.unmarshalInputUpdateProjectInput),
 			graphql.NewInputUnmarshaler("UpdateSprintInput", ec.unmarshalInputUpdateSprintInput),
 			graphql.NewInputUnmarshaler("UpdateStatusInput", ec.unmarshalInputUpdateStatusInput),
+			graphql.NewInputUnmarshaler("UpdateTrackerItemInput", ec.unmarshalInputUpdateTrackerItemInput),
 			graphql.NewInputUnmarshaler("UpdateWorkflowInput", ec.unmarshalInputUpdateWorkflowInput),
 			graphql.NewInputUnmarshaler("UpsertUserInput", ec.unmarshalInputUpsertUserInput),
 		)
@@ -440,6 +486,10 @@ type Query {
   searchIssues("1 to 255 characters." query: String!, filter: IssueFilter, first: Int, after: String): IssueSearchConnection!
   "The tenant's people, by name."
   users("A part of a name or an email address, or a whole subject." search: String, first: Int, after: String): UserConnection!
+  "The workspaces that the caller's token names, and under a ` + "`" + `*` + "`" + ` grant every workspace that holds data."
+  workspaces: [Workspace!]!
+  "By id or key. FORBIDDEN where the caller has no grant for it; INVALID_INPUT for a malformed key."
+  workspace(id: ID!): Workspace
 }
 
 type Mutation {
@@ -528,6 +578,27 @@ type Mutation {
   updateAttachment(input: UpdateAttachmentInput!): AttachmentPayload
   "For its uploader or an admin. It cannot be restored."
   deleteAttachment(input: DeleteAttachmentInput!): DeletePayload
+
+  "One set for each kind of tracker in the caller's tenant. Secrets are stored encrypted and never answered. Needs ADMIN on ` + "`" + `*` + "`" + ` workspaces."
+  setTrackerCredentials(input: SetTrackerCredentialsInput!): TrackerCredentialsPayload
+  "Bindings and filed items stay; links and calls to the tracker end. Needs ADMIN on ` + "`" + `*` + "`" + ` workspaces."
+  removeTrackerCredentials(input: RemoveTrackerCredentialsInput!): RemoveTrackerCredentialsPayload
+  "Reads the project at once, and says why it cannot. DOCKET also needs ADMIN on the project's space."
+  bindTracker(input: BindTrackerInput!): WorkspacePayload
+  "Filed items stay, with no links."
+  unbindTracker(input: UnbindTrackerInput!): WorkspacePayload
+  "The switch. Off, the connector neither reads nor writes the tracker; trackerItems, trackerStatus and links still answer."
+  setTrackerEnabled(input: SetTrackerEnabledInput!): WorkspacePayload
+  "Files one item for each key, however often and however concurrently it is called. Required custom fields are not asked of it."
+  fileTrackerItem(input: FileTrackerItemInput!): FileTrackerItemPayload
+  "Posts one comment for each key, and adds the run to the item's chains. TRACKER_LOOP past the item's cap."
+  commentOnTrackerItem(input: CommentOnTrackerItemInput!): TrackerItemPayload
+  "Sends only the fields that differ from what the tracker holds. TRACKER_LOOP past the item's cap."
+  updateTrackerItem(input: UpdateTrackerItemInput!): TrackerItemPayload
+  "Repeats the step that failed. Text that could not be stored is published cut short; what fails again comes back."
+  retryDeadLetter(input: RetryDeadLetterInput!): WorkspacePayload
+  "Drops a dead letter for good."
+  discardDeadLetter(input: DiscardDeadLetterInput!): WorkspacePayload
 }
 
 type DeletePayload {
@@ -1574,6 +1645,350 @@ type IssueLinkPayload {
 type AttachmentPayload {
   attachment: Attachment!
 }
+
+# Workspaces and the tracker connector
+
+"Where automation runs. Its runs file items in one bound tracker project, and a ledger keeps what they filed."
+type Workspace implements Node {
+  id: ID!
+  "Its name in tokens: 1 to 64 of a-z, 0-9, '-' and '_', unique in the tenant. Accepted wherever its id is."
+  key: String!
+  "The caller's role here."
+  viewerRole: WorkspaceRole!
+  """
+  What the workspace's runs filed, the highest number first; with ` + "`" + `chain` + "`" + `, what that run is filed as.
+  Unlike other connections it is whole where ` + "`" + `first` + "`" + ` is omitted, up to 10,000; past that, ` + "`" + `hasNextPage` + "`" + ` is true.
+  Never calls the tracker.
+  """
+  trackerItems(chain: String, first: Int, after: String): TrackerItemConnection
+  "How the connector is doing. Needs OPERATOR. Never calls the tracker."
+  trackerStatus: TrackerStatus
+  "What people changed in the tracker in the last 30 days, oldest first. The connector's own writes are left out."
+  trackerEvents(first: Int, after: String): TrackerEventConnection
+}
+
+"What a token allows in a workspace."
+enum WorkspaceRole {
+  "Reads trackerItems and trackerEvents."
+  VIEWER
+  "Also reads trackerStatus; files, updates and comments; and retries and discards dead letters."
+  OPERATOR
+  "Also binds and switches."
+  ADMIN
+}
+
+"A kind of tracker that a workspace can be bound to."
+enum TrackerKind {
+  "This server's own projects."
+  DOCKET
+  "Plane, in the cloud or self-hosted."
+  PLANE
+  "GitHub's issues, in the cloud or self-hosted."
+  GITHUB
+  "Gitea's issues."
+  GITEA
+}
+
+"An issue that a run filed, as the ledger knows it."
+type TrackerItem {
+  "One for each workspace and key."
+  id: ID!
+  "The key that it was filed under."
+  key: String!
+  "The tracker's own id for it."
+  itemId: String!
+  "Its number in the tracker's project."
+  number: Int!
+  "What people call it, such as OPS-12."
+  name: String!
+  "Null while the workspace is not bound to the project that holds it, or the tracker's address is unknown."
+  link: String
+  "Whether a person deleted it. Its key never files again."
+  deleted: Boolean!
+  "The chain of the run that filed it, then those of the runs that commented on it, each once."
+  chains: [String!]!
+}
+
+"A page of filed items."
+type TrackerItemConnection {
+  nodes: [TrackerItem!]!
+  edges: [TrackerItemEdge!]!
+  pageInfo: PageInfo!
+  totalCount: Int!
+}
+
+"A filed item with its position."
+type TrackerItemEdge {
+  node: TrackerItem!
+  cursor: String!
+}
+
+"How the connector is doing in one workspace."
+type TrackerStatus {
+  "One for each workspace."
+  id: ID!
+  "Null while unbound."
+  tracker: TrackerKind
+  "The switch's name, such as tracker:plane. Null while unbound."
+  integrationKey: String
+  "The switch. It starts on, and keeps its position through a change of binding."
+  enabled: Boolean!
+  "Null while unbound."
+  binding: TrackerBinding
+  "Null until the follower has read the bound project."
+  reading: TrackerReading
+  "Why the follower's last read failed; null once one succeeds."
+  lastError: String
+  "When that read failed."
+  lastErrorAt: DateTime
+  "The address to give the tracker's webhook settings. Null while unbound, and for DOCKET."
+  webhookUrl: String
+  "How many items the workspace's runs filed, deleted ones included."
+  filedCount: Int!
+  "What the follower could not publish, oldest first."
+  deadLetters(first: Int, after: String): DeadLetterConnection!
+  "The connector's writes to each item within the cap's window, the most written first."
+  writes: [TrackerItemWrites!]!
+  "Writes allowed to one item within the window."
+  writeCap: Int!
+  "The length of that window."
+  writeCapWindowSeconds: Int!
+}
+
+"The project that a workspace files into."
+type TrackerBinding {
+  tracker: TrackerKind!
+  "A project's key for DOCKET, its UUID for PLANE, owner/repository for GITHUB and GITEA."
+  project: String!
+  "Put on every item filed."
+  labels: [String!]!
+}
+
+"How far the follower has read. Binding another project starts it over."
+type TrackerReading {
+  "As in the binding."
+  project: String!
+  "The tracker's update time of the last item read. Stands still while nothing changes."
+  cursorAt: DateTime
+  "When the last read of the whole project began."
+  sweptAt: DateTime
+  "The last read of any kind. Only moves forward within a project."
+  readAt: DateTime
+}
+
+"The comments and updates that one item got within the cap's window."
+type TrackerItemWrites {
+  "The tracker's own id for the item."
+  itemId: String!
+  "As ` + "`" + `TrackerItem.name` + "`" + `."
+  name: String
+  "As ` + "`" + `TrackerItem.link` + "`" + `."
+  link: String
+  "Failed attempts included."
+  count: Int!
+}
+
+"An item that could not be decoded, or an event that could not be stored or that the broker kept refusing."
+type DeadLetter {
+  "Names it to ` + "`" + `retryDeadLetter` + "`" + ` and ` + "`" + `discardDeadLetter` + "`" + `."
+  eventId: ID!
+  "The tracker's own id for the item, where that could be read."
+  itemId: String
+  "What went wrong."
+  error: String!
+  "What could not be published, cut at 64 KiB."
+  payload: String
+  createdAt: DateTime!
+}
+
+"A page of dead letters."
+type DeadLetterConnection {
+  nodes: [DeadLetter!]!
+  edges: [DeadLetterEdge!]!
+  pageInfo: PageInfo!
+  totalCount: Int!
+}
+
+"A dead letter with its position."
+type DeadLetterEdge {
+  node: DeadLetter!
+  cursor: String!
+}
+
+"Something that a person did in the bound project."
+type TrackerEvent {
+  "The same change always gets the same id."
+  id: ID!
+  kind: TrackerEventKind!
+  "The tracker's own id for the item."
+  itemId: String!
+  "What people called the item at the time."
+  itemName: String!
+  "The item's key, where it was filed here."
+  key: String
+  "The filing run's chain, where the item was filed here."
+  chain: String
+  """
+  With ITEM_CHANGED: title, description, state, priority, labels or assignees.
+  A state is a StatusCategory, a priority a Priority, and the last two are sorted JSON arrays.
+  """
+  field: String
+  "With ITEM_CHANGED: the old value."
+  from: String
+  "The new value, a comment's body, or a new item's title."
+  to: String
+  "When the follower saw it."
+  createdAt: DateTime!
+}
+
+"What a person did to an item."
+enum TrackerEventKind {
+  "Made it, restored it or moved it into the project."
+  ITEM_CREATED
+  "Changed one field."
+  ITEM_CHANGED
+  "Commented on it."
+  ITEM_COMMENTED
+  "Deleted it or moved it out of the project."
+  ITEM_REMOVED
+}
+
+"A page of tracker events."
+type TrackerEventConnection {
+  nodes: [TrackerEvent!]!
+  edges: [TrackerEventEdge!]!
+  pageInfo: PageInfo!
+}
+
+"A tracker event with its position."
+type TrackerEventEdge {
+  node: TrackerEvent!
+  cursor: String!
+}
+
+"The whole set: what is omitted is cleared."
+input SetTrackerCredentialsInput {
+  "Any but DOCKET, which needs none."
+  tracker: TrackerKind!
+  "Where people open the tracker. Links start with it."
+  baseUrl: String!
+  "Where its API is, if not in the usual place for that base."
+  apiUrl: String
+  "Of the tracker's user that the connector acts as."
+  token: String!
+  "Signs the tracker's webhooks. Without it, none is accepted."
+  webhookSecret: String
+  "Needed for PLANE."
+  workspaceSlug: String
+}
+
+"Names the credentials to remove."
+input RemoveTrackerCredentialsInput {
+  tracker: TrackerKind!
+}
+
+"A workspace and the project that it is to file into."
+input BindTrackerInput {
+  workspaceId: ID!
+  tracker: TrackerKind!
+  "As ` + "`" + `TrackerBinding.project` + "`" + `."
+  project: String!
+  "Up to 50, to put on every item filed."
+  labels: [String!]
+}
+
+"Names the workspace to unbind."
+input UnbindTrackerInput {
+  workspaceId: ID!
+}
+
+"A workspace and the position of its switch."
+input SetTrackerEnabledInput {
+  workspaceId: ID!
+  enabled: Boolean!
+}
+
+"What a run wants filed. The values are used only by the call that creates the item."
+input FileTrackerItemInput {
+  workspaceId: ID!
+  "Names what the item is about. Runs that use the same key land on the same item."
+  key: String!
+  "The correlation id of the calling run."
+  chain: String!
+  title: String!
+  description: String
+  "GITHUB and GITEA have none, and ignore it."
+  priority: Priority
+  "Up to 50, beside the binding's. Those that the project lacks are made."
+  labels: [String!]
+}
+
+"A run's comment on a filed item."
+input CommentOnTrackerItemInput {
+  workspaceId: ID!
+  "The key that the item was filed under."
+  itemKey: String!
+  "Names this comment: one is posted for each key. A key that names a comment on another item is ALREADY_EXISTS."
+  key: String!
+  "The correlation id of the calling run."
+  chain: String!
+  body: String!
+}
+
+"The values that a filed item is to have. One that is omitted or null stays as it is."
+input UpdateTrackerItemInput {
+  workspaceId: ID!
+  "The key that the item was filed under."
+  itemKey: String!
+  title: String
+  description: String
+  "GITHUB and GITEA take it as open or closed."
+  state: StatusCategory
+  "GITHUB and GITEA have none, and ignore it."
+  priority: Priority
+}
+
+"Names the dead letter to retry."
+input RetryDeadLetterInput {
+  workspaceId: ID!
+  eventId: ID!
+}
+
+"Names the dead letter to discard."
+input DiscardDeadLetterInput {
+  workspaceId: ID!
+  eventId: ID!
+}
+
+"What is no secret about the credentials that were set."
+type TrackerCredentialsPayload {
+  tracker: TrackerKind!
+  "The address to give the tracker's webhook settings."
+  webhookUrl: String!
+}
+
+"The outcome of removing credentials."
+type RemoveTrackerCredentialsPayload {
+  "False where there were none."
+  removed: Boolean!
+}
+
+"The workspace after a change."
+type WorkspacePayload {
+  workspace: Workspace!
+}
+
+"The item that a key is filed as."
+type FileTrackerItemPayload {
+  item: TrackerItem!
+  "False where the key was already filed."
+  created: Boolean!
+}
+
+"The item after a write."
+type TrackerItemPayload {
+  item: TrackerItem!
+}
 `, BuiltIn: false},
 }
 var parsedSchema = gqlparser.MustLoadSchema(sources...)
@@ -1792,12 +2207,62 @@ func (ec *executionContext) childFields_CustomFieldPayload(ctx context.Context, 
 	return nil, fmt.Errorf("no field named %q was found under type CustomFieldPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_DeadLetter(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "eventId":
+		return ec.fieldContext_DeadLetter_eventId(ctx, field)
+	case "itemId":
+		return ec.fieldContext_DeadLetter_itemId(ctx, field)
+	case "error":
+		return ec.fieldContext_DeadLetter_error(ctx, field)
+	case "payload":
+		return ec.fieldContext_DeadLetter_payload(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_DeadLetter_createdAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DeadLetter", field.Name)
+}
+
+func (ec *executionContext) childFields_DeadLetterConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_DeadLetterConnection_nodes(ctx, field)
+	case "edges":
+		return ec.fieldContext_DeadLetterConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_DeadLetterConnection_pageInfo(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_DeadLetterConnection_totalCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DeadLetterConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_DeadLetterEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "node":
+		return ec.fieldContext_DeadLetterEdge_node(ctx, field)
+	case "cursor":
+		return ec.fieldContext_DeadLetterEdge_cursor(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DeadLetterEdge", field.Name)
+}
+
 func (ec *executionContext) childFields_DeletePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "deletedId":
 		return ec.fieldContext_DeletePayload_deletedId(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type DeletePayload", field.Name)
+}
+
+func (ec *executionContext) childFields_FileTrackerItemPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "item":
+		return ec.fieldContext_FileTrackerItemPayload_item(ctx, field)
+	case "created":
+		return ec.fieldContext_FileTrackerItemPayload_created(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FileTrackerItemPayload", field.Name)
 }
 
 func (ec *executionContext) childFields_HierarchyRule(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2130,6 +2595,14 @@ func (ec *executionContext) childFields_ProjectPayload(ctx context.Context, fiel
 	return nil, fmt.Errorf("no field named %q was found under type ProjectPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_RemoveTrackerCredentialsPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "removed":
+		return ec.fieldContext_RemoveTrackerCredentialsPayload_removed(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RemoveTrackerCredentialsPayload", field.Name)
+}
+
 func (ec *executionContext) childFields_Space(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -2204,6 +2677,192 @@ func (ec *executionContext) childFields_StatusPayload(ctx context.Context, field
 		return ec.fieldContext_StatusPayload_status(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type StatusPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_TrackerBinding(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "tracker":
+		return ec.fieldContext_TrackerBinding_tracker(ctx, field)
+	case "project":
+		return ec.fieldContext_TrackerBinding_project(ctx, field)
+	case "labels":
+		return ec.fieldContext_TrackerBinding_labels(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TrackerBinding", field.Name)
+}
+
+func (ec *executionContext) childFields_TrackerCredentialsPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "tracker":
+		return ec.fieldContext_TrackerCredentialsPayload_tracker(ctx, field)
+	case "webhookUrl":
+		return ec.fieldContext_TrackerCredentialsPayload_webhookUrl(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TrackerCredentialsPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_TrackerEvent(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_TrackerEvent_id(ctx, field)
+	case "kind":
+		return ec.fieldContext_TrackerEvent_kind(ctx, field)
+	case "itemId":
+		return ec.fieldContext_TrackerEvent_itemId(ctx, field)
+	case "itemName":
+		return ec.fieldContext_TrackerEvent_itemName(ctx, field)
+	case "key":
+		return ec.fieldContext_TrackerEvent_key(ctx, field)
+	case "chain":
+		return ec.fieldContext_TrackerEvent_chain(ctx, field)
+	case "field":
+		return ec.fieldContext_TrackerEvent_field(ctx, field)
+	case "from":
+		return ec.fieldContext_TrackerEvent_from(ctx, field)
+	case "to":
+		return ec.fieldContext_TrackerEvent_to(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_TrackerEvent_createdAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TrackerEvent", field.Name)
+}
+
+func (ec *executionContext) childFields_TrackerEventConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_TrackerEventConnection_nodes(ctx, field)
+	case "edges":
+		return ec.fieldContext_TrackerEventConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_TrackerEventConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TrackerEventConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_TrackerEventEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "node":
+		return ec.fieldContext_TrackerEventEdge_node(ctx, field)
+	case "cursor":
+		return ec.fieldContext_TrackerEventEdge_cursor(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TrackerEventEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_TrackerItem(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_TrackerItem_id(ctx, field)
+	case "key":
+		return ec.fieldContext_TrackerItem_key(ctx, field)
+	case "itemId":
+		return ec.fieldContext_TrackerItem_itemId(ctx, field)
+	case "number":
+		return ec.fieldContext_TrackerItem_number(ctx, field)
+	case "name":
+		return ec.fieldContext_TrackerItem_name(ctx, field)
+	case "link":
+		return ec.fieldContext_TrackerItem_link(ctx, field)
+	case "deleted":
+		return ec.fieldContext_TrackerItem_deleted(ctx, field)
+	case "chains":
+		return ec.fieldContext_TrackerItem_chains(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TrackerItem", field.Name)
+}
+
+func (ec *executionContext) childFields_TrackerItemConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_TrackerItemConnection_nodes(ctx, field)
+	case "edges":
+		return ec.fieldContext_TrackerItemConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_TrackerItemConnection_pageInfo(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_TrackerItemConnection_totalCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TrackerItemConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_TrackerItemEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "node":
+		return ec.fieldContext_TrackerItemEdge_node(ctx, field)
+	case "cursor":
+		return ec.fieldContext_TrackerItemEdge_cursor(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TrackerItemEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_TrackerItemPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "item":
+		return ec.fieldContext_TrackerItemPayload_item(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TrackerItemPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_TrackerItemWrites(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "itemId":
+		return ec.fieldContext_TrackerItemWrites_itemId(ctx, field)
+	case "name":
+		return ec.fieldContext_TrackerItemWrites_name(ctx, field)
+	case "link":
+		return ec.fieldContext_TrackerItemWrites_link(ctx, field)
+	case "count":
+		return ec.fieldContext_TrackerItemWrites_count(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TrackerItemWrites", field.Name)
+}
+
+func (ec *executionContext) childFields_TrackerReading(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "project":
+		return ec.fieldContext_TrackerReading_project(ctx, field)
+	case "cursorAt":
+		return ec.fieldContext_TrackerReading_cursorAt(ctx, field)
+	case "sweptAt":
+		return ec.fieldContext_TrackerReading_sweptAt(ctx, field)
+	case "readAt":
+		return ec.fieldContext_TrackerReading_readAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TrackerReading", field.Name)
+}
+
+func (ec *executionContext) childFields_TrackerStatus(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_TrackerStatus_id(ctx, field)
+	case "tracker":
+		return ec.fieldContext_TrackerStatus_tracker(ctx, field)
+	case "integrationKey":
+		return ec.fieldContext_TrackerStatus_integrationKey(ctx, field)
+	case "enabled":
+		return ec.fieldContext_TrackerStatus_enabled(ctx, field)
+	case "binding":
+		return ec.fieldContext_TrackerStatus_binding(ctx, field)
+	case "reading":
+		return ec.fieldContext_TrackerStatus_reading(ctx, field)
+	case "lastError":
+		return ec.fieldContext_TrackerStatus_lastError(ctx, field)
+	case "lastErrorAt":
+		return ec.fieldContext_TrackerStatus_lastErrorAt(ctx, field)
+	case "webhookUrl":
+		return ec.fieldContext_TrackerStatus_webhookUrl(ctx, field)
+	case "filedCount":
+		return ec.fieldContext_TrackerStatus_filedCount(ctx, field)
+	case "deadLetters":
+		return ec.fieldContext_TrackerStatus_deadLetters(ctx, field)
+	case "writes":
+		return ec.fieldContext_TrackerStatus_writes(ctx, field)
+	case "writeCap":
+		return ec.fieldContext_TrackerStatus_writeCap(ctx, field)
+	case "writeCapWindowSeconds":
+		return ec.fieldContext_TrackerStatus_writeCapWindowSeconds(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TrackerStatus", field.Name)
 }
 
 func (ec *executionContext) childFields_Transition(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2286,6 +2945,32 @@ func (ec *executionContext) childFields_WorkflowPayload(ctx context.Context, fie
 		return ec.fieldContext_WorkflowPayload_workflow(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type WorkflowPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_Workspace(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Workspace_id(ctx, field)
+	case "key":
+		return ec.fieldContext_Workspace_key(ctx, field)
+	case "viewerRole":
+		return ec.fieldContext_Workspace_viewerRole(ctx, field)
+	case "trackerItems":
+		return ec.fieldContext_Workspace_trackerItems(ctx, field)
+	case "trackerStatus":
+		return ec.fieldContext_Workspace_trackerStatus(ctx, field)
+	case "trackerEvents":
+		return ec.fieldContext_Workspace_trackerEvents(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Workspace", field.Name)
+}
+
+func (ec *executionContext) childFields_WorkspacePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "workspace":
+		return ec.fieldContext_WorkspacePayload_workspace(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type WorkspacePayload", field.Name)
 }
 
 func (ec *executionContext) childFields___Directive(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2573,6 +3258,34 @@ func (ec *executionContext) field_Issue_matches_args(ctx context.Context, rawArg
 		return nil, err
 	}
 	args["filter"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_bindTracker_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (connector.BindInput, error) {
+			return ec.unmarshalNBindTrackerInput2githubᚗcomᚋdocketᚋdocketᚋconnectorᚐBindInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_commentOnTrackerItem_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (connector.CommentInput, error) {
+			return ec.unmarshalNCommentOnTrackerItemInput2githubᚗcomᚋdocketᚋdocketᚋconnectorᚐCommentInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
 	return args, nil
 }
 
@@ -2940,6 +3653,34 @@ func (ec *executionContext) field_Mutation_deleteWorkflow_args(ctx context.Conte
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_discardDeadLetter_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (ledger.DeadLetterInput, error) {
+			return ec.unmarshalNDiscardDeadLetterInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐDeadLetterInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_fileTrackerItem_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (connector.FileInput, error) {
+			return ec.unmarshalNFileTrackerItemInput2githubᚗcomᚋdocketᚋdocketᚋconnectorᚐFileInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_linkIssues_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -2968,12 +3709,40 @@ func (ec *executionContext) field_Mutation_moveIssue_args(ctx context.Context, r
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_removeTrackerCredentials_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (ledger.RemoveCredentialInput, error) {
+			return ec.unmarshalNRemoveTrackerCredentialsInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐRemoveCredentialInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_restoreIssue_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (store.ByRef, error) {
 			return ec.unmarshalNRestoreIssueInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚐByRef(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_retryDeadLetter_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (ledger.DeadLetterInput, error) {
+			return ec.unmarshalNRetryDeadLetterInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐDeadLetterInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -3024,6 +3793,34 @@ func (ec *executionContext) field_Mutation_setProjectWorkflow_args(ctx context.C
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_setTrackerCredentials_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (connector.CredentialsInput, error) {
+			return ec.unmarshalNSetTrackerCredentialsInput2githubᚗcomᚋdocketᚋdocketᚋconnectorᚐCredentialsInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_setTrackerEnabled_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (ledger.SwitchInput, error) {
+			return ec.unmarshalNSetTrackerEnabledInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐSwitchInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_startSprint_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -3044,6 +3841,20 @@ func (ec *executionContext) field_Mutation_transferIssue_args(ctx context.Contex
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (issue.TransferInput, error) {
 			return ec.unmarshalNTransferIssueInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐTransferInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_unbindTracker_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (ledger.UnbindInput, error) {
+			return ec.unmarshalNUnbindTrackerInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐUnbindInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -3226,6 +4037,20 @@ func (ec *executionContext) field_Mutation_updateStatus_args(ctx context.Context
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (catalog.UpdateStatusInput, error) {
 			return ec.unmarshalNUpdateStatusInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋcatalogᚐUpdateStatusInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_updateTrackerItem_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (connector.UpdateInput, error) {
+			return ec.unmarshalNUpdateTrackerItemInput2githubᚗcomᚋdocketᚋdocketᚋconnectorᚐUpdateInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -3566,6 +4391,20 @@ func (ec *executionContext) field_Query_users_args(ctx context.Context, rawArgs 
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_workspace_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Space_projects_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -3607,6 +4446,80 @@ func (ec *executionContext) field_Sprint_issues_args(ctx context.Context, rawArg
 		return nil, err
 	}
 	args["filter"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg2
+	return args, nil
+}
+
+func (ec *executionContext) field_TrackerStatus_deadLetters_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Workspace_trackerEvents_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Workspace_trackerItems_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "chain",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["chain"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "first",
 		func(ctx context.Context, v any) (*int, error) {
 			return ec.unmarshalOInt2ᚖint(ctx, v)
@@ -5570,6 +6483,295 @@ func (ec *executionContext) fieldContext_DateValue_date(_ context.Context, field
 	return graphql.NewScalarFieldContext("DateValue", field, false, false, "Date")
 }
 
+func (ec *executionContext) _DeadLetter_eventId(ctx context.Context, field graphql.CollectedField, obj *ledger.DeadLetter) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DeadLetter_eventId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.EventID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v store.ID) graphql.Marshaler {
+			return ec.marshalNID2githubᚗcomᚋdocketᚋdocketᚋstoreᚐID(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DeadLetter_eventId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DeadLetter", field, false, false, "ID")
+}
+
+func (ec *executionContext) _DeadLetter_itemId(ctx context.Context, field graphql.CollectedField, obj *ledger.DeadLetter) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DeadLetter_itemId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ItemID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_DeadLetter_itemId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DeadLetter", field, false, false, "String")
+}
+
+func (ec *executionContext) _DeadLetter_error(ctx context.Context, field graphql.CollectedField, obj *ledger.DeadLetter) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DeadLetter_error(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Error, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DeadLetter_error(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DeadLetter", field, false, false, "String")
+}
+
+func (ec *executionContext) _DeadLetter_payload(ctx context.Context, field graphql.CollectedField, obj *ledger.DeadLetter) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DeadLetter_payload(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Payload(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_DeadLetter_payload(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DeadLetter", field, true, false, "String")
+}
+
+func (ec *executionContext) _DeadLetter_createdAt(ctx context.Context, field graphql.CollectedField, obj *ledger.DeadLetter) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DeadLetter_createdAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CreatedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNDateTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DeadLetter_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DeadLetter", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _DeadLetterConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ledger.DeadLetter]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DeadLetterConnection_nodes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Nodes()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ledger.DeadLetter) graphql.Marshaler {
+			return ec.marshalNDeadLetter2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐDeadLetterᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DeadLetterConnection_nodes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "DeadLetterConnection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_DeadLetter(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _DeadLetterConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ledger.DeadLetter]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DeadLetterConnection_edges(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Edges()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.Edge[*ledger.DeadLetter]) graphql.Marshaler {
+			return ec.marshalNDeadLetterEdge2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐEdgeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DeadLetterConnection_edges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "DeadLetterConnection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_DeadLetterEdge(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _DeadLetterConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ledger.DeadLetter]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DeadLetterConnection_pageInfo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PageInfo()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.PageInfo) graphql.Marshaler {
+			return ec.marshalNPageInfo2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐPageInfo(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DeadLetterConnection_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "DeadLetterConnection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _DeadLetterConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ledger.DeadLetter]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DeadLetterConnection_totalCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TotalCount()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DeadLetterConnection_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DeadLetterConnection", field, true, false, "Int")
+}
+
+func (ec *executionContext) _DeadLetterEdge_node(ctx context.Context, field graphql.CollectedField, obj *model.Edge[*ledger.DeadLetter]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DeadLetterEdge_node(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Node, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ledger.DeadLetter) graphql.Marshaler {
+			return ec.marshalNDeadLetter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐDeadLetter(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DeadLetterEdge_node(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "DeadLetterEdge",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_DeadLetter(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _DeadLetterEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *model.Edge[*ledger.DeadLetter]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DeadLetterEdge_cursor(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cursor(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DeadLetterEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DeadLetterEdge", field, true, false, "String")
+}
+
 func (ec *executionContext) _DeletePayload_deletedId(ctx context.Context, field graphql.CollectedField, obj *model.DeletePayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -5591,6 +6793,61 @@ func (ec *executionContext) _DeletePayload_deletedId(ctx context.Context, field 
 }
 func (ec *executionContext) fieldContext_DeletePayload_deletedId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("DeletePayload", field, false, false, "ID")
+}
+
+func (ec *executionContext) _FileTrackerItemPayload_item(ctx context.Context, field graphql.CollectedField, obj *connector.Filing) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FileTrackerItemPayload_item(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Item, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ledger.Item) graphql.Marshaler {
+			return ec.marshalNTrackerItem2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐItem(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FileTrackerItemPayload_item(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FileTrackerItemPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TrackerItem(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _FileTrackerItemPayload_created(ctx context.Context, field graphql.CollectedField, obj *connector.Filing) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FileTrackerItemPayload_created(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Created, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FileTrackerItemPayload_created(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FileTrackerItemPayload", field, false, false, "Boolean")
 }
 
 func (ec *executionContext) _HierarchyRule_parent(ctx context.Context, field graphql.CollectedField, obj *project.HierarchyRule) (ret graphql.Marshaler) {
@@ -10446,6 +11703,446 @@ func (ec *executionContext) fieldContext_Mutation_deleteAttachment(ctx context.C
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_setTrackerCredentials(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_setTrackerCredentials(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().SetTrackerCredentials(ctx, fc.Args["input"].(connector.CredentialsInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.TrackerCredentialsPayload) graphql.Marshaler {
+			return ec.marshalOTrackerCredentialsPayload2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐTrackerCredentialsPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_setTrackerCredentials(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TrackerCredentialsPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_setTrackerCredentials_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_removeTrackerCredentials(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_removeTrackerCredentials(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().RemoveTrackerCredentials(ctx, fc.Args["input"].(ledger.RemoveCredentialInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.RemoveTrackerCredentialsPayload) graphql.Marshaler {
+			return ec.marshalORemoveTrackerCredentialsPayload2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐRemoveTrackerCredentialsPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_removeTrackerCredentials(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RemoveTrackerCredentialsPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_removeTrackerCredentials_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_bindTracker(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_bindTracker(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().BindTracker(ctx, fc.Args["input"].(connector.BindInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.WorkspacePayload) graphql.Marshaler {
+			return ec.marshalOWorkspacePayload2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐWorkspacePayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_bindTracker(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_WorkspacePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_bindTracker_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_unbindTracker(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_unbindTracker(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().UnbindTracker(ctx, fc.Args["input"].(ledger.UnbindInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.WorkspacePayload) graphql.Marshaler {
+			return ec.marshalOWorkspacePayload2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐWorkspacePayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_unbindTracker(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_WorkspacePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_unbindTracker_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_setTrackerEnabled(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_setTrackerEnabled(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().SetTrackerEnabled(ctx, fc.Args["input"].(ledger.SwitchInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.WorkspacePayload) graphql.Marshaler {
+			return ec.marshalOWorkspacePayload2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐWorkspacePayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_setTrackerEnabled(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_WorkspacePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_setTrackerEnabled_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_fileTrackerItem(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_fileTrackerItem(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().FileTrackerItem(ctx, fc.Args["input"].(connector.FileInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *connector.Filing) graphql.Marshaler {
+			return ec.marshalOFileTrackerItemPayload2ᚖgithubᚗcomᚋdocketᚋdocketᚋconnectorᚐFiling(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_fileTrackerItem(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FileTrackerItemPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_fileTrackerItem_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_commentOnTrackerItem(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_commentOnTrackerItem(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().CommentOnTrackerItem(ctx, fc.Args["input"].(connector.CommentInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.TrackerItemPayload) graphql.Marshaler {
+			return ec.marshalOTrackerItemPayload2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐTrackerItemPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_commentOnTrackerItem(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TrackerItemPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_commentOnTrackerItem_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_updateTrackerItem(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_updateTrackerItem(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().UpdateTrackerItem(ctx, fc.Args["input"].(connector.UpdateInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.TrackerItemPayload) graphql.Marshaler {
+			return ec.marshalOTrackerItemPayload2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐTrackerItemPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_updateTrackerItem(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TrackerItemPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_updateTrackerItem_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_retryDeadLetter(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_retryDeadLetter(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().RetryDeadLetter(ctx, fc.Args["input"].(ledger.DeadLetterInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.WorkspacePayload) graphql.Marshaler {
+			return ec.marshalOWorkspacePayload2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐWorkspacePayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_retryDeadLetter(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_WorkspacePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_retryDeadLetter_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_discardDeadLetter(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_discardDeadLetter(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().DiscardDeadLetter(ctx, fc.Args["input"].(ledger.DeadLetterInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.WorkspacePayload) graphql.Marshaler {
+			return ec.marshalOWorkspacePayload2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐWorkspacePayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_discardDeadLetter(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_WorkspacePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_discardDeadLetter_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _NumberValue_id(ctx context.Context, field graphql.CollectedField, obj *model.NumberValue) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -11829,6 +13526,82 @@ func (ec *executionContext) fieldContext_Query_users(ctx context.Context, field 
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_workspaces(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_workspaces(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().Workspaces(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ledger.Workspace) graphql.Marshaler {
+			return ec.marshalNWorkspace2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐWorkspaceᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_workspaces(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Workspace(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_workspace(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_workspace(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().Workspace(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ledger.Workspace) graphql.Marshaler {
+			return ec.marshalOWorkspace2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐWorkspace(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_workspace(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Workspace(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_workspace_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query___type(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -11903,6 +13676,29 @@ func (ec *executionContext) fieldContext_Query___schema(_ context.Context, field
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _RemoveTrackerCredentialsPayload_removed(ctx context.Context, field graphql.CollectedField, obj *model.RemoveTrackerCredentialsPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RemoveTrackerCredentialsPayload_removed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Removed, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RemoveTrackerCredentialsPayload_removed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RemoveTrackerCredentialsPayload", field, false, false, "Boolean")
 }
 
 func (ec *executionContext) _SingleSelectValue_id(ctx context.Context, field graphql.CollectedField, obj *model.SingleSelectValue) (ret graphql.Marshaler) {
@@ -12998,6 +14794,1561 @@ func (ec *executionContext) fieldContext_TextValue_text(_ context.Context, field
 	return graphql.NewScalarFieldContext("TextValue", field, false, false, "String")
 }
 
+func (ec *executionContext) _TrackerBinding_tracker(ctx context.Context, field graphql.CollectedField, obj *ledger.Binding) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerBinding_tracker(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Tracker, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v ledger.Kind) graphql.Marshaler {
+			return ec.marshalNTrackerKind2githubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerBinding_tracker(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerBinding", field, false, false, "TrackerKind")
+}
+
+func (ec *executionContext) _TrackerBinding_project(ctx context.Context, field graphql.CollectedField, obj *ledger.Binding) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerBinding_project(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Project, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerBinding_project(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerBinding", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrackerBinding_labels(ctx context.Context, field graphql.CollectedField, obj *ledger.Binding) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerBinding_labels(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Labels, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerBinding_labels(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerBinding", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrackerCredentialsPayload_tracker(ctx context.Context, field graphql.CollectedField, obj *model.TrackerCredentialsPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerCredentialsPayload_tracker(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Tracker, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v ledger.Kind) graphql.Marshaler {
+			return ec.marshalNTrackerKind2githubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerCredentialsPayload_tracker(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerCredentialsPayload", field, false, false, "TrackerKind")
+}
+
+func (ec *executionContext) _TrackerCredentialsPayload_webhookUrl(ctx context.Context, field graphql.CollectedField, obj *model.TrackerCredentialsPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerCredentialsPayload_webhookUrl(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.WebhookURL, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerCredentialsPayload_webhookUrl(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerCredentialsPayload", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrackerEvent_id(ctx context.Context, field graphql.CollectedField, obj *ledger.Event) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerEvent_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v store.ID) graphql.Marshaler {
+			return ec.marshalNID2githubᚗcomᚋdocketᚋdocketᚋstoreᚐID(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerEvent_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerEvent", field, false, false, "ID")
+}
+
+func (ec *executionContext) _TrackerEvent_kind(ctx context.Context, field graphql.CollectedField, obj *ledger.Event) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerEvent_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v ledger.EventKind) graphql.Marshaler {
+			return ec.marshalNTrackerEventKind2githubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐEventKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerEvent_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerEvent", field, false, false, "TrackerEventKind")
+}
+
+func (ec *executionContext) _TrackerEvent_itemId(ctx context.Context, field graphql.CollectedField, obj *ledger.Event) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerEvent_itemId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ItemID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerEvent_itemId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerEvent", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrackerEvent_itemName(ctx context.Context, field graphql.CollectedField, obj *ledger.Event) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerEvent_itemName(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ItemName, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerEvent_itemName(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerEvent", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrackerEvent_key(ctx context.Context, field graphql.CollectedField, obj *ledger.Event) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerEvent_key(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Key, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerEvent_key(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerEvent", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrackerEvent_chain(ctx context.Context, field graphql.CollectedField, obj *ledger.Event) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerEvent_chain(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Chain, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerEvent_chain(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerEvent", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrackerEvent_field(ctx context.Context, field graphql.CollectedField, obj *ledger.Event) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerEvent_field(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Field, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerEvent_field(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerEvent", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrackerEvent_from(ctx context.Context, field graphql.CollectedField, obj *ledger.Event) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerEvent_from(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.From, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerEvent_from(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerEvent", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrackerEvent_to(ctx context.Context, field graphql.CollectedField, obj *ledger.Event) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerEvent_to(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.To, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerEvent_to(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerEvent", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrackerEvent_createdAt(ctx context.Context, field graphql.CollectedField, obj *ledger.Event) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerEvent_createdAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CreatedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNDateTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerEvent_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerEvent", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _TrackerEventConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ledger.Event]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerEventConnection_nodes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Nodes()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ledger.Event) graphql.Marshaler {
+			return ec.marshalNTrackerEvent2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐEventᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerEventConnection_nodes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TrackerEventConnection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TrackerEvent(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TrackerEventConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ledger.Event]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerEventConnection_edges(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Edges()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.Edge[*ledger.Event]) graphql.Marshaler {
+			return ec.marshalNTrackerEventEdge2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐEdgeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerEventConnection_edges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TrackerEventConnection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TrackerEventEdge(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TrackerEventConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ledger.Event]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerEventConnection_pageInfo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PageInfo()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.PageInfo) graphql.Marshaler {
+			return ec.marshalNPageInfo2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐPageInfo(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerEventConnection_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TrackerEventConnection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TrackerEventEdge_node(ctx context.Context, field graphql.CollectedField, obj *model.Edge[*ledger.Event]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerEventEdge_node(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Node, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ledger.Event) graphql.Marshaler {
+			return ec.marshalNTrackerEvent2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐEvent(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerEventEdge_node(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TrackerEventEdge",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TrackerEvent(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TrackerEventEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *model.Edge[*ledger.Event]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerEventEdge_cursor(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cursor(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerEventEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerEventEdge", field, true, false, "String")
+}
+
+func (ec *executionContext) _TrackerItem_id(ctx context.Context, field graphql.CollectedField, obj *ledger.Item) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerItem_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v store.ID) graphql.Marshaler {
+			return ec.marshalNID2githubᚗcomᚋdocketᚋdocketᚋstoreᚐID(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerItem_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerItem", field, false, false, "ID")
+}
+
+func (ec *executionContext) _TrackerItem_key(ctx context.Context, field graphql.CollectedField, obj *ledger.Item) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerItem_key(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Key, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerItem_key(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerItem", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrackerItem_itemId(ctx context.Context, field graphql.CollectedField, obj *ledger.Item) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerItem_itemId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ItemID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerItem_itemId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerItem", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrackerItem_number(ctx context.Context, field graphql.CollectedField, obj *ledger.Item) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerItem_number(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Number, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerItem_number(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerItem", field, false, false, "Int")
+}
+
+func (ec *executionContext) _TrackerItem_name(ctx context.Context, field graphql.CollectedField, obj *ledger.Item) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerItem_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerItem_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerItem", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrackerItem_link(ctx context.Context, field graphql.CollectedField, obj *ledger.Item) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerItem_link(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_TrackerItem_link(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerItem_link(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerItem", field, true, true, "String")
+}
+func (ec *executionContext) resolveBatch_TrackerItem_link(ctx context.Context, field graphql.CollectedField, obj *ledger.Item) (any, error) {
+	resolver := ec.Resolvers.TrackerItem()
+	if batch, ok := graphql.BatchParentsFor[*ledger.Item](ctx, "TrackerItem"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.Link(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[*string](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"TrackerItem.link",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.Link(ctx, []*ledger.Item{obj})
+	return graphql.ResolveBatchSingleResult[*string](
+		ctx,
+		results,
+		err,
+		"TrackerItem.link",
+	)
+}
+
+func (ec *executionContext) _TrackerItem_deleted(ctx context.Context, field graphql.CollectedField, obj *ledger.Item) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerItem_deleted(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Deleted, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerItem_deleted(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerItem", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _TrackerItem_chains(ctx context.Context, field graphql.CollectedField, obj *ledger.Item) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerItem_chains(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Chains, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerItem_chains(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerItem", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrackerItemConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ledger.Item]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerItemConnection_nodes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Nodes()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ledger.Item) graphql.Marshaler {
+			return ec.marshalNTrackerItem2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐItemᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerItemConnection_nodes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TrackerItemConnection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TrackerItem(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TrackerItemConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ledger.Item]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerItemConnection_edges(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Edges()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.Edge[*ledger.Item]) graphql.Marshaler {
+			return ec.marshalNTrackerItemEdge2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐEdgeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerItemConnection_edges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TrackerItemConnection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TrackerItemEdge(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TrackerItemConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ledger.Item]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerItemConnection_pageInfo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PageInfo()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.PageInfo) graphql.Marshaler {
+			return ec.marshalNPageInfo2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐPageInfo(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerItemConnection_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TrackerItemConnection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TrackerItemConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ledger.Item]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerItemConnection_totalCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TotalCount()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerItemConnection_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerItemConnection", field, true, false, "Int")
+}
+
+func (ec *executionContext) _TrackerItemEdge_node(ctx context.Context, field graphql.CollectedField, obj *model.Edge[*ledger.Item]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerItemEdge_node(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Node, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ledger.Item) graphql.Marshaler {
+			return ec.marshalNTrackerItem2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐItem(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerItemEdge_node(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TrackerItemEdge",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TrackerItem(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TrackerItemEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *model.Edge[*ledger.Item]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerItemEdge_cursor(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cursor(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerItemEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerItemEdge", field, true, false, "String")
+}
+
+func (ec *executionContext) _TrackerItemPayload_item(ctx context.Context, field graphql.CollectedField, obj *model.TrackerItemPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerItemPayload_item(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Item, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ledger.Item) graphql.Marshaler {
+			return ec.marshalNTrackerItem2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐItem(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerItemPayload_item(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TrackerItemPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TrackerItem(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TrackerItemWrites_itemId(ctx context.Context, field graphql.CollectedField, obj *ledger.ItemWrites) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerItemWrites_itemId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ItemID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerItemWrites_itemId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerItemWrites", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrackerItemWrites_name(ctx context.Context, field graphql.CollectedField, obj *ledger.ItemWrites) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerItemWrites_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerItemWrites_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerItemWrites", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrackerItemWrites_link(ctx context.Context, field graphql.CollectedField, obj *ledger.ItemWrites) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerItemWrites_link(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_TrackerItemWrites_link(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerItemWrites_link(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerItemWrites", field, true, true, "String")
+}
+func (ec *executionContext) resolveBatch_TrackerItemWrites_link(ctx context.Context, field graphql.CollectedField, obj *ledger.ItemWrites) (any, error) {
+	resolver := ec.Resolvers.TrackerItemWrites()
+	if batch, ok := graphql.BatchParentsFor[*ledger.ItemWrites](ctx, "TrackerItemWrites"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.Link(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[*string](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"TrackerItemWrites.link",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.Link(ctx, []*ledger.ItemWrites{obj})
+	return graphql.ResolveBatchSingleResult[*string](
+		ctx,
+		results,
+		err,
+		"TrackerItemWrites.link",
+	)
+}
+
+func (ec *executionContext) _TrackerItemWrites_count(ctx context.Context, field graphql.CollectedField, obj *ledger.ItemWrites) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerItemWrites_count(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Count, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerItemWrites_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerItemWrites", field, false, false, "Int")
+}
+
+func (ec *executionContext) _TrackerReading_project(ctx context.Context, field graphql.CollectedField, obj *ledger.Reading) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerReading_project(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Project, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerReading_project(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerReading", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrackerReading_cursorAt(ctx context.Context, field graphql.CollectedField, obj *ledger.Reading) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerReading_cursorAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CursorAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerReading_cursorAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerReading", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _TrackerReading_sweptAt(ctx context.Context, field graphql.CollectedField, obj *ledger.Reading) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerReading_sweptAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SweptAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerReading_sweptAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerReading", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _TrackerReading_readAt(ctx context.Context, field graphql.CollectedField, obj *ledger.Reading) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerReading_readAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ReadAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerReading_readAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerReading", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _TrackerStatus_id(ctx context.Context, field graphql.CollectedField, obj *ledger.Status) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerStatus_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v store.ID) graphql.Marshaler {
+			return ec.marshalNID2githubᚗcomᚋdocketᚋdocketᚋstoreᚐID(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerStatus_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerStatus", field, true, false, "ID")
+}
+
+func (ec *executionContext) _TrackerStatus_tracker(ctx context.Context, field graphql.CollectedField, obj *ledger.Status) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerStatus_tracker(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Tracker(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ledger.Kind) graphql.Marshaler {
+			return ec.marshalOTrackerKind2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐKind(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerStatus_tracker(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerStatus", field, true, false, "TrackerKind")
+}
+
+func (ec *executionContext) _TrackerStatus_integrationKey(ctx context.Context, field graphql.CollectedField, obj *ledger.Status) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerStatus_integrationKey(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IntegrationKey(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerStatus_integrationKey(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerStatus", field, true, false, "String")
+}
+
+func (ec *executionContext) _TrackerStatus_enabled(ctx context.Context, field graphql.CollectedField, obj *ledger.Status) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerStatus_enabled(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Enabled(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerStatus_enabled(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerStatus", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _TrackerStatus_binding(ctx context.Context, field graphql.CollectedField, obj *ledger.Status) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerStatus_binding(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Binding(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ledger.Binding) graphql.Marshaler {
+			return ec.marshalOTrackerBinding2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐBinding(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerStatus_binding(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TrackerStatus",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TrackerBinding(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TrackerStatus_reading(ctx context.Context, field graphql.CollectedField, obj *ledger.Status) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerStatus_reading(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reading(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ledger.Reading) graphql.Marshaler {
+			return ec.marshalOTrackerReading2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐReading(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerStatus_reading(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TrackerStatus",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TrackerReading(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TrackerStatus_lastError(ctx context.Context, field graphql.CollectedField, obj *ledger.Status) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerStatus_lastError(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LastError, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerStatus_lastError(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerStatus", field, false, false, "String")
+}
+
+func (ec *executionContext) _TrackerStatus_lastErrorAt(ctx context.Context, field graphql.CollectedField, obj *ledger.Status) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerStatus_lastErrorAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LastErrorAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerStatus_lastErrorAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerStatus", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _TrackerStatus_webhookUrl(ctx context.Context, field graphql.CollectedField, obj *ledger.Status) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerStatus_webhookUrl(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_TrackerStatus_webhookUrl(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerStatus_webhookUrl(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerStatus", field, true, true, "String")
+}
+func (ec *executionContext) resolveBatch_TrackerStatus_webhookUrl(ctx context.Context, field graphql.CollectedField, obj *ledger.Status) (any, error) {
+	resolver := ec.Resolvers.TrackerStatus()
+	if batch, ok := graphql.BatchParentsFor[*ledger.Status](ctx, "TrackerStatus"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.WebhookURL(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[*string](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"TrackerStatus.webhookUrl",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.WebhookURL(ctx, []*ledger.Status{obj})
+	return graphql.ResolveBatchSingleResult[*string](
+		ctx,
+		results,
+		err,
+		"TrackerStatus.webhookUrl",
+	)
+}
+
+func (ec *executionContext) _TrackerStatus_filedCount(ctx context.Context, field graphql.CollectedField, obj *ledger.Status) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerStatus_filedCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.FiledCount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerStatus_filedCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerStatus", field, false, false, "Int")
+}
+
+func (ec *executionContext) _TrackerStatus_deadLetters(ctx context.Context, field graphql.CollectedField, obj *ledger.Status) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerStatus_deadLetters(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_TrackerStatus_deadLetters(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Connection[*ledger.DeadLetter]) graphql.Marshaler {
+			return ec.marshalNDeadLetterConnection2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐConnection(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerStatus_deadLetters(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TrackerStatus",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_DeadLetterConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_TrackerStatus_deadLetters_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+func (ec *executionContext) resolveBatch_TrackerStatus_deadLetters(ctx context.Context, field graphql.CollectedField, obj *ledger.Status) (any, error) {
+	resolver := ec.Resolvers.TrackerStatus()
+	fc := graphql.GetFieldContext(ctx)
+	if batch, ok := graphql.BatchParentsFor[*ledger.Status](ctx, "TrackerStatus"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.DeadLetters(ctx, batch.Parents, fc.Args["first"].(*int), fc.Args["after"].(*string))
+		})
+		return graphql.ResolveBatchGroupResult[*model.Connection[*ledger.DeadLetter]](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"TrackerStatus.deadLetters",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.DeadLetters(ctx, []*ledger.Status{obj}, fc.Args["first"].(*int), fc.Args["after"].(*string))
+	return graphql.ResolveBatchSingleResult[*model.Connection[*ledger.DeadLetter]](
+		ctx,
+		results,
+		err,
+		"TrackerStatus.deadLetters",
+	)
+}
+
+func (ec *executionContext) _TrackerStatus_writes(ctx context.Context, field graphql.CollectedField, obj *ledger.Status) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerStatus_writes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_TrackerStatus_writes(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ledger.ItemWrites) graphql.Marshaler {
+			return ec.marshalNTrackerItemWrites2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐItemWritesᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerStatus_writes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TrackerStatus",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TrackerItemWrites(ctx, field)
+		},
+	}
+	return fc, nil
+}
+func (ec *executionContext) resolveBatch_TrackerStatus_writes(ctx context.Context, field graphql.CollectedField, obj *ledger.Status) (any, error) {
+	resolver := ec.Resolvers.TrackerStatus()
+	if batch, ok := graphql.BatchParentsFor[*ledger.Status](ctx, "TrackerStatus"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.Writes(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[[]*ledger.ItemWrites](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"TrackerStatus.writes",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.Writes(ctx, []*ledger.Status{obj})
+	return graphql.ResolveBatchSingleResult[[]*ledger.ItemWrites](
+		ctx,
+		results,
+		err,
+		"TrackerStatus.writes",
+	)
+}
+
+func (ec *executionContext) _TrackerStatus_writeCap(ctx context.Context, field graphql.CollectedField, obj *ledger.Status) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerStatus_writeCap(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.WriteCap(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerStatus_writeCap(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerStatus", field, true, false, "Int")
+}
+
+func (ec *executionContext) _TrackerStatus_writeCapWindowSeconds(ctx context.Context, field graphql.CollectedField, obj *ledger.Status) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TrackerStatus_writeCapWindowSeconds(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.WriteCapWindowSeconds(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TrackerStatus_writeCapWindowSeconds(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TrackerStatus", field, true, false, "Int")
+}
+
 func (ec *executionContext) _Transition_from(ctx context.Context, field graphql.CollectedField, obj *catalog.Transition) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -13754,6 +17105,319 @@ func (ec *executionContext) fieldContext_WorkflowPayload_workflow(_ context.Cont
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Workflow(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Workspace_id(ctx context.Context, field graphql.CollectedField, obj *ledger.Workspace) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Workspace_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v store.ID) graphql.Marshaler {
+			return ec.marshalNID2githubᚗcomᚋdocketᚋdocketᚋstoreᚐID(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Workspace_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Workspace", field, false, false, "ID")
+}
+
+func (ec *executionContext) _Workspace_key(ctx context.Context, field graphql.CollectedField, obj *ledger.Workspace) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Workspace_key(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Key, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Workspace_key(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Workspace", field, false, false, "String")
+}
+
+func (ec *executionContext) _Workspace_viewerRole(ctx context.Context, field graphql.CollectedField, obj *ledger.Workspace) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Workspace_viewerRole(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_Workspace_viewerRole(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v access.Role) graphql.Marshaler {
+			return ec.marshalNWorkspaceRole2githubᚗcomᚋdocketᚋdocketᚋstoreᚋaccessᚐRole(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Workspace_viewerRole(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Workspace", field, true, true, "WorkspaceRole")
+}
+func (ec *executionContext) resolveBatch_Workspace_viewerRole(ctx context.Context, field graphql.CollectedField, obj *ledger.Workspace) (any, error) {
+	resolver := ec.Resolvers.Workspace()
+	if batch, ok := graphql.BatchParentsFor[*ledger.Workspace](ctx, "Workspace"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.ViewerRole(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[access.Role](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"Workspace.viewerRole",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.ViewerRole(ctx, []*ledger.Workspace{obj})
+	return graphql.ResolveBatchSingleResult[access.Role](
+		ctx,
+		results,
+		err,
+		"Workspace.viewerRole",
+	)
+}
+
+func (ec *executionContext) _Workspace_trackerItems(ctx context.Context, field graphql.CollectedField, obj *ledger.Workspace) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Workspace_trackerItems(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_Workspace_trackerItems(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Connection[*ledger.Item]) graphql.Marshaler {
+			return ec.marshalOTrackerItemConnection2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐConnection(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Workspace_trackerItems(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Workspace",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TrackerItemConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Workspace_trackerItems_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+func (ec *executionContext) resolveBatch_Workspace_trackerItems(ctx context.Context, field graphql.CollectedField, obj *ledger.Workspace) (any, error) {
+	resolver := ec.Resolvers.Workspace()
+	fc := graphql.GetFieldContext(ctx)
+	if batch, ok := graphql.BatchParentsFor[*ledger.Workspace](ctx, "Workspace"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.TrackerItems(ctx, batch.Parents, fc.Args["chain"].(*string), fc.Args["first"].(*int), fc.Args["after"].(*string))
+		})
+		return graphql.ResolveBatchGroupResult[*model.Connection[*ledger.Item]](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"Workspace.trackerItems",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.TrackerItems(ctx, []*ledger.Workspace{obj}, fc.Args["chain"].(*string), fc.Args["first"].(*int), fc.Args["after"].(*string))
+	return graphql.ResolveBatchSingleResult[*model.Connection[*ledger.Item]](
+		ctx,
+		results,
+		err,
+		"Workspace.trackerItems",
+	)
+}
+
+func (ec *executionContext) _Workspace_trackerStatus(ctx context.Context, field graphql.CollectedField, obj *ledger.Workspace) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Workspace_trackerStatus(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_Workspace_trackerStatus(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ledger.Status) graphql.Marshaler {
+			return ec.marshalOTrackerStatus2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐStatus(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Workspace_trackerStatus(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Workspace",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TrackerStatus(ctx, field)
+		},
+	}
+	return fc, nil
+}
+func (ec *executionContext) resolveBatch_Workspace_trackerStatus(ctx context.Context, field graphql.CollectedField, obj *ledger.Workspace) (any, error) {
+	resolver := ec.Resolvers.Workspace()
+	if batch, ok := graphql.BatchParentsFor[*ledger.Workspace](ctx, "Workspace"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.TrackerStatus(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[*ledger.Status](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"Workspace.trackerStatus",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.TrackerStatus(ctx, []*ledger.Workspace{obj})
+	return graphql.ResolveBatchSingleResult[*ledger.Status](
+		ctx,
+		results,
+		err,
+		"Workspace.trackerStatus",
+	)
+}
+
+func (ec *executionContext) _Workspace_trackerEvents(ctx context.Context, field graphql.CollectedField, obj *ledger.Workspace) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Workspace_trackerEvents(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_Workspace_trackerEvents(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Connection[*ledger.Event]) graphql.Marshaler {
+			return ec.marshalOTrackerEventConnection2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐConnection(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Workspace_trackerEvents(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Workspace",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TrackerEventConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Workspace_trackerEvents_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+func (ec *executionContext) resolveBatch_Workspace_trackerEvents(ctx context.Context, field graphql.CollectedField, obj *ledger.Workspace) (any, error) {
+	resolver := ec.Resolvers.Workspace()
+	fc := graphql.GetFieldContext(ctx)
+	if batch, ok := graphql.BatchParentsFor[*ledger.Workspace](ctx, "Workspace"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.TrackerEvents(ctx, batch.Parents, fc.Args["first"].(*int), fc.Args["after"].(*string))
+		})
+		return graphql.ResolveBatchGroupResult[*model.Connection[*ledger.Event]](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"Workspace.trackerEvents",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.TrackerEvents(ctx, []*ledger.Workspace{obj}, fc.Args["first"].(*int), fc.Args["after"].(*string))
+	return graphql.ResolveBatchSingleResult[*model.Connection[*ledger.Event]](
+		ctx,
+		results,
+		err,
+		"Workspace.trackerEvents",
+	)
+}
+
+func (ec *executionContext) _WorkspacePayload_workspace(ctx context.Context, field graphql.CollectedField, obj *model.WorkspacePayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkspacePayload_workspace(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Workspace, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ledger.Workspace) graphql.Marshaler {
+			return ec.marshalNWorkspace2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐWorkspace(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WorkspacePayload_workspace(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "WorkspacePayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Workspace(ctx, field)
 		},
 	}
 	return fc, nil
@@ -14832,6 +18496,69 @@ func (ec *executionContext) fieldContext___Type_isOneOf(_ context.Context, field
 
 // region    **************************** input.gotpl *****************************
 
+func (ec *executionContext) unmarshalInputBindTrackerInput(ctx context.Context, obj any) (connector.BindInput, error) {
+	var it connector.BindInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"workspaceId", "tracker", "project", "labels"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "workspaceId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("workspaceId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.WorkspaceID = data
+		case "tracker":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tracker"))
+			data, err := ec.unmarshalNTrackerKind2githubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐKind(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Tracker = data
+		case "project":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("project"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Project = data
+		case "labels":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("labels"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Labels = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalBindTrackerInput unmarshals raw into the BindTrackerInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalBindTrackerInput(ctx context.Context, raw any) (connector.BindInput, error) {
+	var out connector.BindInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "BindTrackerInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputBoardColumnInput(ctx context.Context, obj any) (board.ColumnInput, error) {
 	var it board.ColumnInput
 	if obj == nil {
@@ -14899,6 +18626,76 @@ func (ec *executionContext) unmarshalInputBoardColumnInput(ctx context.Context, 
 func UnmarshalBoardColumnInput(ctx context.Context, raw any) (board.ColumnInput, error) {
 	var out board.ColumnInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "BoardColumnInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputCommentOnTrackerItemInput(ctx context.Context, obj any) (connector.CommentInput, error) {
+	var it connector.CommentInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"workspaceId", "itemKey", "key", "chain", "body"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "workspaceId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("workspaceId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.WorkspaceID = data
+		case "itemKey":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("itemKey"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ItemKey = data
+		case "key":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("key"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Key = data
+		case "chain":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("chain"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Chain = data
+		case "body":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("body"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Body = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalCommentOnTrackerItemInput unmarshals raw into the CommentOnTrackerItemInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalCommentOnTrackerItemInput(ctx context.Context, raw any) (connector.CommentInput, error) {
+	var out connector.CommentInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "CommentOnTrackerItemInput", raw, &out)
 	return out, err
 }
 
@@ -16727,6 +20524,139 @@ func UnmarshalDeleteWorkflowInput(ctx context.Context, raw any) (store.ByRef, er
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputDiscardDeadLetterInput(ctx context.Context, obj any) (ledger.DeadLetterInput, error) {
+	var it ledger.DeadLetterInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"workspaceId", "eventId"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "workspaceId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("workspaceId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.WorkspaceID = data
+		case "eventId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("eventId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.EventID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalDiscardDeadLetterInput unmarshals raw into the DiscardDeadLetterInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalDiscardDeadLetterInput(ctx context.Context, raw any) (ledger.DeadLetterInput, error) {
+	var out ledger.DeadLetterInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "DiscardDeadLetterInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputFileTrackerItemInput(ctx context.Context, obj any) (connector.FileInput, error) {
+	var it connector.FileInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"workspaceId", "key", "chain", "title", "description", "priority", "labels"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "workspaceId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("workspaceId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.WorkspaceID = data
+		case "key":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("key"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Key = data
+		case "chain":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("chain"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Chain = data
+		case "title":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("title"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Title = data
+		case "description":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("description"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Description = data
+		case "priority":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("priority"))
+			data, err := ec.unmarshalOPriority2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐPriority(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Priority = data
+		case "labels":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("labels"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Labels = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalFileTrackerItemInput unmarshals raw into the FileTrackerItemInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalFileTrackerItemInput(ctx context.Context, raw any) (connector.FileInput, error) {
+	var out connector.FileInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "FileTrackerItemInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputHierarchyRuleInput(ctx context.Context, obj any) (project.HierarchyRuleInput, error) {
 	var it project.HierarchyRuleInput
 	if obj == nil {
@@ -17382,6 +21312,48 @@ func UnmarshalNumberFilter(ctx context.Context, raw any) (issue.NumberFilter, er
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputRemoveTrackerCredentialsInput(ctx context.Context, obj any) (ledger.RemoveCredentialInput, error) {
+	var it ledger.RemoveCredentialInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"tracker"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "tracker":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tracker"))
+			data, err := ec.unmarshalNTrackerKind2githubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐKind(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Tracker = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalRemoveTrackerCredentialsInput unmarshals raw into the RemoveTrackerCredentialsInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalRemoveTrackerCredentialsInput(ctx context.Context, raw any) (ledger.RemoveCredentialInput, error) {
+	var out ledger.RemoveCredentialInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "RemoveTrackerCredentialsInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputRestoreIssueInput(ctx context.Context, obj any) (store.ByRef, error) {
 	var it store.ByRef
 	if obj == nil {
@@ -17421,6 +21393,55 @@ func (ec *executionContext) unmarshalInputRestoreIssueInput(ctx context.Context,
 func UnmarshalRestoreIssueInput(ctx context.Context, raw any) (store.ByRef, error) {
 	var out store.ByRef
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "RestoreIssueInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputRetryDeadLetterInput(ctx context.Context, obj any) (ledger.DeadLetterInput, error) {
+	var it ledger.DeadLetterInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"workspaceId", "eventId"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "workspaceId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("workspaceId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.WorkspaceID = data
+		case "eventId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("eventId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.EventID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalRetryDeadLetterInput unmarshals raw into the RetryDeadLetterInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalRetryDeadLetterInput(ctx context.Context, raw any) (ledger.DeadLetterInput, error) {
+	var out ledger.DeadLetterInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "RetryDeadLetterInput", raw, &out)
 	return out, err
 }
 
@@ -17582,6 +21603,132 @@ func (ec *executionContext) unmarshalInputSetProjectWorkflowInput(ctx context.Co
 func UnmarshalSetProjectWorkflowInput(ctx context.Context, raw any) (admin.SetProjectWorkflowInput, error) {
 	var out admin.SetProjectWorkflowInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "SetProjectWorkflowInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputSetTrackerCredentialsInput(ctx context.Context, obj any) (connector.CredentialsInput, error) {
+	var it connector.CredentialsInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"tracker", "baseUrl", "apiUrl", "token", "webhookSecret", "workspaceSlug"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "tracker":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tracker"))
+			data, err := ec.unmarshalNTrackerKind2githubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐKind(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Tracker = data
+		case "baseUrl":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("baseUrl"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.BaseURL = data
+		case "apiUrl":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("apiUrl"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.APIURL = data
+		case "token":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("token"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Token = data
+		case "webhookSecret":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("webhookSecret"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.WebhookSecret = data
+		case "workspaceSlug":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("workspaceSlug"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.WorkspaceSlug = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalSetTrackerCredentialsInput unmarshals raw into the SetTrackerCredentialsInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalSetTrackerCredentialsInput(ctx context.Context, raw any) (connector.CredentialsInput, error) {
+	var out connector.CredentialsInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "SetTrackerCredentialsInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputSetTrackerEnabledInput(ctx context.Context, obj any) (ledger.SwitchInput, error) {
+	var it ledger.SwitchInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"workspaceId", "enabled"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "workspaceId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("workspaceId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.WorkspaceID = data
+		case "enabled":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("enabled"))
+			data, err := ec.unmarshalNBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Enabled = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalSetTrackerEnabledInput unmarshals raw into the SetTrackerEnabledInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalSetTrackerEnabledInput(ctx context.Context, raw any) (ledger.SwitchInput, error) {
+	var out ledger.SwitchInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "SetTrackerEnabledInput", raw, &out)
 	return out, err
 }
 
@@ -17827,6 +21974,48 @@ func (ec *executionContext) unmarshalInputTransitionInput(ctx context.Context, o
 func UnmarshalTransitionInput(ctx context.Context, raw any) (catalog.TransitionInput, error) {
 	var out catalog.TransitionInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "TransitionInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputUnbindTrackerInput(ctx context.Context, obj any) (ledger.UnbindInput, error) {
+	var it ledger.UnbindInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"workspaceId"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "workspaceId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("workspaceId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.WorkspaceID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalUnbindTrackerInput unmarshals raw into the UnbindTrackerInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalUnbindTrackerInput(ctx context.Context, raw any) (ledger.UnbindInput, error) {
+	var out ledger.UnbindInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "UnbindTrackerInput", raw, &out)
 	return out, err
 }
 
@@ -18569,6 +22758,83 @@ func UnmarshalUpdateStatusInput(ctx context.Context, raw any) (catalog.UpdateSta
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputUpdateTrackerItemInput(ctx context.Context, obj any) (connector.UpdateInput, error) {
+	var it connector.UpdateInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"workspaceId", "itemKey", "title", "description", "state", "priority"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "workspaceId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("workspaceId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.WorkspaceID = data
+		case "itemKey":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("itemKey"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ItemKey = data
+		case "title":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("title"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Title = data
+		case "description":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("description"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Description = data
+		case "state":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("state"))
+			data, err := ec.unmarshalOStatusCategory2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋcatalogᚐCategory(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.State = data
+		case "priority":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("priority"))
+			data, err := ec.unmarshalOPriority2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐPriority(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Priority = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalUpdateTrackerItemInput unmarshals raw into the UpdateTrackerItemInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalUpdateTrackerItemInput(ctx context.Context, raw any) (connector.UpdateInput, error) {
+	var out connector.UpdateInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "UpdateTrackerItemInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputUpdateWorkflowInput(ctx context.Context, obj any) (admin.UpdateWorkflowInput, error) {
 	var it admin.UpdateWorkflowInput
 	if obj == nil {
@@ -18764,6 +23030,13 @@ func (ec *executionContext) _Node(ctx context.Context, sel ast.SelectionSet, obj
 	switch obj := (obj).(type) {
 	case nil:
 		return graphql.Null
+	case ledger.Workspace:
+		return ec._Workspace(ctx, sel, &obj)
+	case *ledger.Workspace:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._Workspace(ctx, sel, obj)
 	case catalog.Workflow:
 		return ec._Workflow(ctx, sel, &obj)
 	case *catalog.Workflow:
@@ -19673,6 +23946,145 @@ func (ec *executionContext) _DateValue(ctx context.Context, sel ast.SelectionSet
 	return out
 }
 
+var deadLetterImplementors = []string{"DeadLetter"}
+
+func (ec *executionContext) _DeadLetter(ctx context.Context, sel ast.SelectionSet, obj *ledger.DeadLetter) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, deadLetterImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("DeadLetter")
+		case "eventId":
+			out.Values[i] = ec._DeadLetter_eventId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "itemId":
+			out.Values[i] = ec._DeadLetter_itemId(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "error":
+			out.Values[i] = ec._DeadLetter_error(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "payload":
+			out.Values[i] = ec._DeadLetter_payload(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "createdAt":
+			out.Values[i] = ec._DeadLetter_createdAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var deadLetterConnectionImplementors = []string{"DeadLetterConnection"}
+
+func (ec *executionContext) _DeadLetterConnection(ctx context.Context, sel ast.SelectionSet, obj *model.Connection[*ledger.DeadLetter]) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, deadLetterConnectionImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("DeadLetterConnection")
+		case "nodes":
+			out.Values[i] = ec._DeadLetterConnection_nodes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "edges":
+			out.Values[i] = ec._DeadLetterConnection_edges(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "pageInfo":
+			out.Values[i] = ec._DeadLetterConnection_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "totalCount":
+			out.Values[i] = ec._DeadLetterConnection_totalCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var deadLetterEdgeImplementors = []string{"DeadLetterEdge"}
+
+func (ec *executionContext) _DeadLetterEdge(ctx context.Context, sel ast.SelectionSet, obj *model.Edge[*ledger.DeadLetter]) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, deadLetterEdgeImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("DeadLetterEdge")
+		case "node":
+			out.Values[i] = ec._DeadLetterEdge_node(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "cursor":
+			out.Values[i] = ec._DeadLetterEdge_cursor(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var deletePayloadImplementors = []string{"DeletePayload"}
 
 func (ec *executionContext) _DeletePayload(ctx context.Context, sel ast.SelectionSet, obj *model.DeletePayload) graphql.Marshaler {
@@ -19686,6 +24098,44 @@ func (ec *executionContext) _DeletePayload(ctx context.Context, sel ast.Selectio
 			out.Values[i] = graphql.MarshalString("DeletePayload")
 		case "deletedId":
 			out.Values[i] = ec._DeletePayload_deletedId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var fileTrackerItemPayloadImplementors = []string{"FileTrackerItemPayload"}
+
+func (ec *executionContext) _FileTrackerItemPayload(ctx context.Context, sel ast.SelectionSet, obj *connector.Filing) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, fileTrackerItemPayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("FileTrackerItemPayload")
+		case "item":
+			out.Values[i] = ec._FileTrackerItemPayload_item(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "created":
+			out.Values[i] = ec._FileTrackerItemPayload_created(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -21003,6 +25453,76 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "setTrackerCredentials":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_setTrackerCredentials(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "removeTrackerCredentials":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_removeTrackerCredentials(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "bindTracker":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_bindTracker(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "unbindTracker":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_unbindTracker(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "setTrackerEnabled":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_setTrackerEnabled(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "fileTrackerItem":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_fileTrackerItem(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "commentOnTrackerItem":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_commentOnTrackerItem(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "updateTrackerItem":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_updateTrackerItem(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "retryDeadLetter":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_retryDeadLetter(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "discardDeadLetter":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_discardDeadLetter(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -21414,6 +25934,18 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_users(ctx, field)
 				})
+		case "workspaces":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_workspaces(ctx, field)
+				})
+		case "workspace":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_workspace(ctx, field)
+				})
 		case "__type":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Query___type(ctx, field)
@@ -21427,6 +25959,39 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 			})
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var removeTrackerCredentialsPayloadImplementors = []string{"RemoveTrackerCredentialsPayload"}
+
+func (ec *executionContext) _RemoveTrackerCredentialsPayload(ctx context.Context, sel ast.SelectionSet, obj *model.RemoveTrackerCredentialsPayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, removeTrackerCredentialsPayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("RemoveTrackerCredentialsPayload")
+		case "removed":
+			out.Values[i] = ec._RemoveTrackerCredentialsPayload_removed(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
 			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -21806,6 +26371,632 @@ func (ec *executionContext) _TextValue(ctx context.Context, sel ast.SelectionSet
 	return out
 }
 
+var trackerBindingImplementors = []string{"TrackerBinding"}
+
+func (ec *executionContext) _TrackerBinding(ctx context.Context, sel ast.SelectionSet, obj *ledger.Binding) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, trackerBindingImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("TrackerBinding")
+		case "tracker":
+			out.Values[i] = ec._TrackerBinding_tracker(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "project":
+			out.Values[i] = ec._TrackerBinding_project(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "labels":
+			out.Values[i] = ec._TrackerBinding_labels(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var trackerCredentialsPayloadImplementors = []string{"TrackerCredentialsPayload"}
+
+func (ec *executionContext) _TrackerCredentialsPayload(ctx context.Context, sel ast.SelectionSet, obj *model.TrackerCredentialsPayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, trackerCredentialsPayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("TrackerCredentialsPayload")
+		case "tracker":
+			out.Values[i] = ec._TrackerCredentialsPayload_tracker(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "webhookUrl":
+			out.Values[i] = ec._TrackerCredentialsPayload_webhookUrl(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var trackerEventImplementors = []string{"TrackerEvent"}
+
+func (ec *executionContext) _TrackerEvent(ctx context.Context, sel ast.SelectionSet, obj *ledger.Event) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, trackerEventImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("TrackerEvent")
+		case "id":
+			out.Values[i] = ec._TrackerEvent_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "kind":
+			out.Values[i] = ec._TrackerEvent_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "itemId":
+			out.Values[i] = ec._TrackerEvent_itemId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "itemName":
+			out.Values[i] = ec._TrackerEvent_itemName(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "key":
+			out.Values[i] = ec._TrackerEvent_key(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "chain":
+			out.Values[i] = ec._TrackerEvent_chain(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "field":
+			out.Values[i] = ec._TrackerEvent_field(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "from":
+			out.Values[i] = ec._TrackerEvent_from(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "to":
+			out.Values[i] = ec._TrackerEvent_to(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "createdAt":
+			out.Values[i] = ec._TrackerEvent_createdAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var trackerEventConnectionImplementors = []string{"TrackerEventConnection"}
+
+func (ec *executionContext) _TrackerEventConnection(ctx context.Context, sel ast.SelectionSet, obj *model.Connection[*ledger.Event]) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, trackerEventConnectionImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("TrackerEventConnection")
+		case "nodes":
+			out.Values[i] = ec._TrackerEventConnection_nodes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "edges":
+			out.Values[i] = ec._TrackerEventConnection_edges(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "pageInfo":
+			out.Values[i] = ec._TrackerEventConnection_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var trackerEventEdgeImplementors = []string{"TrackerEventEdge"}
+
+func (ec *executionContext) _TrackerEventEdge(ctx context.Context, sel ast.SelectionSet, obj *model.Edge[*ledger.Event]) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, trackerEventEdgeImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("TrackerEventEdge")
+		case "node":
+			out.Values[i] = ec._TrackerEventEdge_node(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "cursor":
+			out.Values[i] = ec._TrackerEventEdge_cursor(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var trackerItemImplementors = []string{"TrackerItem"}
+
+func (ec *executionContext) _TrackerItem(ctx context.Context, sel ast.SelectionSet, obj *ledger.Item) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, trackerItemImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("TrackerItem")
+		case "id":
+			out.Values[i] = ec._TrackerItem_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "key":
+			out.Values[i] = ec._TrackerItem_key(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "itemId":
+			out.Values[i] = ec._TrackerItem_itemId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "number":
+			out.Values[i] = ec._TrackerItem_number(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "name":
+			out.Values[i] = ec._TrackerItem_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "link":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._TrackerItem_link(ctx, field, obj)
+				})
+		case "deleted":
+			out.Values[i] = ec._TrackerItem_deleted(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "chains":
+			out.Values[i] = ec._TrackerItem_chains(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var trackerItemConnectionImplementors = []string{"TrackerItemConnection"}
+
+func (ec *executionContext) _TrackerItemConnection(ctx context.Context, sel ast.SelectionSet, obj *model.Connection[*ledger.Item]) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, trackerItemConnectionImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("TrackerItemConnection")
+		case "nodes":
+			out.Values[i] = ec._TrackerItemConnection_nodes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "edges":
+			out.Values[i] = ec._TrackerItemConnection_edges(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "pageInfo":
+			out.Values[i] = ec._TrackerItemConnection_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "totalCount":
+			out.Values[i] = ec._TrackerItemConnection_totalCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var trackerItemEdgeImplementors = []string{"TrackerItemEdge"}
+
+func (ec *executionContext) _TrackerItemEdge(ctx context.Context, sel ast.SelectionSet, obj *model.Edge[*ledger.Item]) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, trackerItemEdgeImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("TrackerItemEdge")
+		case "node":
+			out.Values[i] = ec._TrackerItemEdge_node(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "cursor":
+			out.Values[i] = ec._TrackerItemEdge_cursor(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var trackerItemPayloadImplementors = []string{"TrackerItemPayload"}
+
+func (ec *executionContext) _TrackerItemPayload(ctx context.Context, sel ast.SelectionSet, obj *model.TrackerItemPayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, trackerItemPayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("TrackerItemPayload")
+		case "item":
+			out.Values[i] = ec._TrackerItemPayload_item(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var trackerItemWritesImplementors = []string{"TrackerItemWrites"}
+
+func (ec *executionContext) _TrackerItemWrites(ctx context.Context, sel ast.SelectionSet, obj *ledger.ItemWrites) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, trackerItemWritesImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("TrackerItemWrites")
+		case "itemId":
+			out.Values[i] = ec._TrackerItemWrites_itemId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "name":
+			out.Values[i] = ec._TrackerItemWrites_name(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "link":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._TrackerItemWrites_link(ctx, field, obj)
+				})
+		case "count":
+			out.Values[i] = ec._TrackerItemWrites_count(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var trackerReadingImplementors = []string{"TrackerReading"}
+
+func (ec *executionContext) _TrackerReading(ctx context.Context, sel ast.SelectionSet, obj *ledger.Reading) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, trackerReadingImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("TrackerReading")
+		case "project":
+			out.Values[i] = ec._TrackerReading_project(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "cursorAt":
+			out.Values[i] = ec._TrackerReading_cursorAt(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "sweptAt":
+			out.Values[i] = ec._TrackerReading_sweptAt(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "readAt":
+			out.Values[i] = ec._TrackerReading_readAt(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var trackerStatusImplementors = []string{"TrackerStatus"}
+
+func (ec *executionContext) _TrackerStatus(ctx context.Context, sel ast.SelectionSet, obj *ledger.Status) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, trackerStatusImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("TrackerStatus")
+		case "id":
+			out.Values[i] = ec._TrackerStatus_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "tracker":
+			out.Values[i] = ec._TrackerStatus_tracker(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "integrationKey":
+			out.Values[i] = ec._TrackerStatus_integrationKey(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "enabled":
+			out.Values[i] = ec._TrackerStatus_enabled(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "binding":
+			out.Values[i] = ec._TrackerStatus_binding(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "reading":
+			out.Values[i] = ec._TrackerStatus_reading(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "lastError":
+			out.Values[i] = ec._TrackerStatus_lastError(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "lastErrorAt":
+			out.Values[i] = ec._TrackerStatus_lastErrorAt(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "webhookUrl":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._TrackerStatus_webhookUrl(ctx, field, obj)
+				})
+		case "filedCount":
+			out.Values[i] = ec._TrackerStatus_filedCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "deadLetters":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._TrackerStatus_deadLetters(ctx, field, obj)
+				})
+		case "writes":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._TrackerStatus_writes(ctx, field, obj)
+				})
+		case "writeCap":
+			out.Values[i] = ec._TrackerStatus_writeCap(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "writeCapWindowSeconds":
+			out.Values[i] = ec._TrackerStatus_writeCapWindowSeconds(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var transitionImplementors = []string{"Transition"}
 
 func (ec *executionContext) _Transition(ctx context.Context, sel ast.SelectionSet, obj *catalog.Transition) graphql.Marshaler {
@@ -22134,6 +27325,101 @@ func (ec *executionContext) _WorkflowPayload(ctx context.Context, sel ast.Select
 			out.Values[i] = graphql.MarshalString("WorkflowPayload")
 		case "workflow":
 			out.Values[i] = ec._WorkflowPayload_workflow(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var workspaceImplementors = []string{"Workspace", "Node"}
+
+func (ec *executionContext) _Workspace(ctx context.Context, sel ast.SelectionSet, obj *ledger.Workspace) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, workspaceImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Workspace")
+		case "id":
+			out.Values[i] = ec._Workspace_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "key":
+			out.Values[i] = ec._Workspace_key(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "viewerRole":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Workspace_viewerRole(ctx, field, obj)
+				})
+		case "trackerItems":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Workspace_trackerItems(ctx, field, obj)
+				})
+		case "trackerStatus":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Workspace_trackerStatus(ctx, field, obj)
+				})
+		case "trackerEvents":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Workspace_trackerEvents(ctx, field, obj)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var workspacePayloadImplementors = []string{"WorkspacePayload"}
+
+func (ec *executionContext) _WorkspacePayload(ctx context.Context, sel ast.SelectionSet, obj *model.WorkspacePayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, workspacePayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("WorkspacePayload")
+		case "workspace":
+			out.Values[i] = ec._WorkspacePayload_workspace(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -22613,6 +27899,11 @@ func (ec *executionContext) marshalNAttachment2ᚖgithubᚗcomᚋdocket
 	return ec._Attachment(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalNBindTrackerInput2githubᚗcomᚋdocketᚋdocketᚋconnectorᚐBindInput(ctx context.Context, v any) (connector.BindInput, error) {
+	res, err := ec.unmarshalInputBindTrackerInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) marshalNBoard2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋboardᚐBoardᚄ(ctx context.Context, sel ast.SelectionSet, v []*board.Board) graphql.Marshaler {
 	ctx = graphql.WithBatchParents(ctx, "Board", v, nil)
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
@@ -22737,6 +28028,11 @@ func (ec *executionContext) marshalNCommentEdge2ᚖgithubᚗcomᚋseedᚑ72c2548
 		return graphql.Null
 	}
 	return ec._CommentEdge(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNCommentOnTrackerItemInput2githubᚗcomᚋdocketᚋdocketᚋconnectorᚐCommentInput(ctx context.Context, v any) (connector.CommentInput, error) {
+	res, err := ec.unmarshalInputCommentOnTrackerItemInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) unmarshalNCompleteSprintInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋadminᚐEndSprintInput(ctx context.Context, v any) (admin.EndSprintInput, error) {
@@ -22949,6 +28245,62 @@ func (ec *executionContext) marshalNDateTime2timeᚐTime(ctx context.Context, se
 	return res
 }
 
+func (ec *executionContext) marshalNDeadLetter2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐDeadLetterᚄ(ctx context.Context, sel ast.SelectionSet, v []*ledger.DeadLetter) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNDeadLetter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐDeadLetter(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNDeadLetter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐDeadLetter(ctx context.Context, sel ast.SelectionSet, v *ledger.DeadLetter) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "DeadLetter!")
+		return graphql.Null
+	}
+	return ec._DeadLetter(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNDeadLetterConnection2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐConnection(ctx context.Context, sel ast.SelectionSet, v *model.Connection[*ledger.DeadLetter]) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "DeadLetterConnection!")
+		return graphql.Null
+	}
+	return ec._DeadLetterConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNDeadLetterEdge2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.Edge[*ledger.DeadLetter]) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNDeadLetterEdge2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐEdge(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNDeadLetterEdge2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐEdge(ctx context.Context, sel ast.SelectionSet, v *model.Edge[*ledger.DeadLetter]) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "DeadLetterEdge!")
+		return graphql.Null
+	}
+	return ec._DeadLetterEdge(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNDeleteAttachmentInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚐByRef(ctx context.Context, v any) (store.ByRef, error) {
 	res, err := ec.unmarshalInputDeleteAttachmentInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -23006,6 +28358,16 @@ func (ec *executionContext) unmarshalNDeleteStatusInput2githubᚗcomᚋseedᚑ72
 
 func (ec *executionContext) unmarshalNDeleteWorkflowInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚐByRef(ctx context.Context, v any) (store.ByRef, error) {
 	res, err := ec.unmarshalInputDeleteWorkflowInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNDiscardDeadLetterInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐDeadLetterInput(ctx context.Context, v any) (ledger.DeadLetterInput, error) {
+	res, err := ec.unmarshalInputDiscardDeadLetterInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNFileTrackerItemInput2githubᚗcomᚋdocketᚋdocketᚋconnectorᚐFileInput(ctx context.Context, v any) (connector.FileInput, error) {
+	res, err := ec.unmarshalInputFileTrackerItemInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -23499,8 +28861,18 @@ func (ec *executionContext) marshalNProjectEdge2ᚖgithubᚗcomᚋseedᚑ72c2548
 	return ec._ProjectEdge(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalNRemoveTrackerCredentialsInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐRemoveCredentialInput(ctx context.Context, v any) (ledger.RemoveCredentialInput, error) {
+	res, err := ec.unmarshalInputRemoveTrackerCredentialsInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) unmarshalNRestoreIssueInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚐByRef(ctx context.Context, v any) (store.ByRef, error) {
 	res, err := ec.unmarshalInputRestoreIssueInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNRetryDeadLetterInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐDeadLetterInput(ctx context.Context, v any) (ledger.DeadLetterInput, error) {
+	res, err := ec.unmarshalInputRetryDeadLetterInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -23531,6 +28903,16 @@ func (ec *executionContext) unmarshalNSetHierarchyRulesInput2githubᚗcomᚋseed
 
 func (ec *executionContext) unmarshalNSetProjectWorkflowInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋadminᚐSetProjectWorkflowInput(ctx context.Context, v any) (admin.SetProjectWorkflowInput, error) {
 	res, err := ec.unmarshalInputSetProjectWorkflowInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNSetTrackerCredentialsInput2githubᚗcomᚋdocketᚋdocketᚋconnectorᚐCredentialsInput(ctx context.Context, v any) (connector.CredentialsInput, error) {
+	res, err := ec.unmarshalInputSetTrackerCredentialsInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNSetTrackerEnabledInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐSwitchInput(ctx context.Context, v any) (ledger.SwitchInput, error) {
+	res, err := ec.unmarshalInputSetTrackerEnabledInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -23677,6 +29059,187 @@ func (ec *executionContext) marshalNString2string(ctx context.Context, sel ast.S
 	return res
 }
 
+func (ec *executionContext) unmarshalNString2ᚕstringᚄ(ctx context.Context, v any) ([]string, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]string, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNString2string(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNString2ᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v []string) graphql.Marshaler {
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalNString2string(ctx, sel, v[i])
+	}
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNTrackerEvent2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐEventᚄ(ctx context.Context, sel ast.SelectionSet, v []*ledger.Event) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNTrackerEvent2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐEvent(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNTrackerEvent2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐEvent(ctx context.Context, sel ast.SelectionSet, v *ledger.Event) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "TrackerEvent!")
+		return graphql.Null
+	}
+	return ec._TrackerEvent(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNTrackerEventEdge2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.Edge[*ledger.Event]) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNTrackerEventEdge2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐEdge(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNTrackerEventEdge2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐEdge(ctx context.Context, sel ast.SelectionSet, v *model.Edge[*ledger.Event]) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "TrackerEventEdge!")
+		return graphql.Null
+	}
+	return ec._TrackerEventEdge(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNTrackerEventKind2githubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐEventKind(ctx context.Context, v any) (ledger.EventKind, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := ledger.EventKind(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNTrackerEventKind2githubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐEventKind(ctx context.Context, sel ast.SelectionSet, v ledger.EventKind) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "TrackerEventKind!")
+	}
+	return res
+}
+
+func (ec *executionContext) marshalNTrackerItem2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐItemᚄ(ctx context.Context, sel ast.SelectionSet, v []*ledger.Item) graphql.Marshaler {
+	ctx = graphql.WithBatchParents(ctx, "TrackerItem", v, nil)
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNTrackerItem2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐItem(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNTrackerItem2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐItem(ctx context.Context, sel ast.SelectionSet, v *ledger.Item) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "TrackerItem!")
+		return graphql.Null
+	}
+	return ec._TrackerItem(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNTrackerItemEdge2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.Edge[*ledger.Item]) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNTrackerItemEdge2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐEdge(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNTrackerItemEdge2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐEdge(ctx context.Context, sel ast.SelectionSet, v *model.Edge[*ledger.Item]) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "TrackerItemEdge!")
+		return graphql.Null
+	}
+	return ec._TrackerItemEdge(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNTrackerItemWrites2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐItemWritesᚄ(ctx context.Context, sel ast.SelectionSet, v []*ledger.ItemWrites) graphql.Marshaler {
+	ctx = graphql.WithBatchParents(ctx, "TrackerItemWrites", v, nil)
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNTrackerItemWrites2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐItemWrites(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNTrackerItemWrites2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐItemWrites(ctx context.Context, sel ast.SelectionSet, v *ledger.ItemWrites) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "TrackerItemWrites!")
+		return graphql.Null
+	}
+	return ec._TrackerItemWrites(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNTrackerKind2githubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐKind(ctx context.Context, v any) (ledger.Kind, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := ledger.Kind(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNTrackerKind2githubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐKind(ctx context.Context, sel ast.SelectionSet, v ledger.Kind) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "TrackerKind!")
+	}
+	return res
+}
+
 func (ec *executionContext) unmarshalNTransferIssueInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐTransferInput(ctx context.Context, v any) (issue.TransferInput, error) {
 	res, err := ec.unmarshalInputTransferIssueInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -23724,6 +29287,11 @@ func (ec *executionContext) unmarshalNTransitionInput2ᚕᚖgithubᚗcomᚋseed�
 func (ec *executionContext) unmarshalNTransitionInput2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋcatalogᚐTransitionInput(ctx context.Context, v any) (*catalog.TransitionInput, error) {
 	res, err := ec.unmarshalInputTransitionInput(ctx, v)
 	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNUnbindTrackerInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐUnbindInput(ctx context.Context, v any) (ledger.UnbindInput, error) {
+	res, err := ec.unmarshalInputUnbindTrackerInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) unmarshalNUnlinkIssuesInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋlinkᚐDeleteInput(ctx context.Context, v any) (link.DeleteInput, error) {
@@ -23788,6 +29356,11 @@ func (ec *executionContext) unmarshalNUpdateSprintInput2githubᚗcomᚋseedᚑ72
 
 func (ec *executionContext) unmarshalNUpdateStatusInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋcatalogᚐUpdateStatusInput(ctx context.Context, v any) (catalog.UpdateStatusInput, error) {
 	res, err := ec.unmarshalInputUpdateStatusInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNUpdateTrackerItemInput2githubᚗcomᚋdocketᚋdocketᚋconnectorᚐUpdateInput(ctx context.Context, v any) (connector.UpdateInput, error) {
+	res, err := ec.unmarshalInputUpdateTrackerItemInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -23894,6 +29467,46 @@ func (ec *executionContext) marshalNWorkflow2ᚖgithubᚗcomᚋdocket�
 		return graphql.Null
 	}
 	return ec._Workflow(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNWorkspace2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐWorkspaceᚄ(ctx context.Context, sel ast.SelectionSet, v []*ledger.Workspace) graphql.Marshaler {
+	ctx = graphql.WithBatchParents(ctx, "Workspace", v, nil)
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNWorkspace2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐWorkspace(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNWorkspace2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐWorkspace(ctx context.Context, sel ast.SelectionSet, v *ledger.Workspace) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Workspace!")
+		return graphql.Null
+	}
+	return ec._Workspace(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNWorkspaceRole2githubᚗcomᚋdocketᚋdocketᚋstoreᚋaccessᚐRole(ctx context.Context, v any) (access.Role, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := access.Role(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNWorkspaceRole2githubᚗcomᚋdocketᚋdocketᚋstoreᚋaccessᚐRole(ctx context.Context, sel ast.SelectionSet, v access.Role) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "WorkspaceRole!")
+	}
+	return res
 }
 
 func (ec *executionContext) marshalN__Directive2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirective(ctx context.Context, sel ast.SelectionSet, v introspection.Directive) graphql.Marshaler {
@@ -24233,6 +29846,13 @@ func (ec *executionContext) marshalODeletePayload2ᚖgithubᚗcomᚋseedᚑ72c25
 	return ec._DeletePayload(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalOFileTrackerItemPayload2ᚖgithubᚗcomᚋdocketᚋdocketᚋconnectorᚐFiling(ctx context.Context, sel ast.SelectionSet, v *connector.Filing) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._FileTrackerItemPayload(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalOFloat2ᚖfloat64(ctx context.Context, v any) (*float64, error) {
 	if v == nil {
 		return nil, nil
@@ -24523,6 +30143,13 @@ func (ec *executionContext) marshalOProjectPayload2ᚖgithubᚗcomᚋseedᚑ72c2
 	return ec._ProjectPayload(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalORemoveTrackerCredentialsPayload2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐRemoveTrackerCredentialsPayload(ctx context.Context, sel ast.SelectionSet, v *model.RemoveTrackerCredentialsPayload) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._RemoveTrackerCredentialsPayload(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalOSpace2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐSpace(ctx context.Context, sel ast.SelectionSet, v *model.Space) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -24666,6 +30293,53 @@ func (ec *executionContext) marshalOStatusPayload2ᚖgithubᚗcomᚋseedᚑ72c25
 	return ec._StatusPayload(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalOString2string(ctx context.Context, v any) (string, error) {
+	res, err := graphql.UnmarshalString(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOString2string(ctx context.Context, sel ast.SelectionSet, v string) graphql.Marshaler {
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(v)
+	return res
+}
+
+func (ec *executionContext) unmarshalOString2ᚕstringᚄ(ctx context.Context, v any) ([]string, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]string, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNString2string(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalOString2ᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v []string) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalNString2string(ctx, sel, v[i])
+	}
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) unmarshalOString2ᚖstring(ctx context.Context, v any) (*string, error) {
 	if v == nil {
 		return nil, nil
@@ -24690,6 +30364,74 @@ func (ec *executionContext) unmarshalOTextFilter2ᚖgithubᚗcomᚋseedᚑ72c254
 	}
 	res, err := ec.unmarshalInputTextFilter(ctx, v)
 	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOTrackerBinding2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐBinding(ctx context.Context, sel ast.SelectionSet, v *ledger.Binding) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._TrackerBinding(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOTrackerCredentialsPayload2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐTrackerCredentialsPayload(ctx context.Context, sel ast.SelectionSet, v *model.TrackerCredentialsPayload) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._TrackerCredentialsPayload(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOTrackerEventConnection2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐConnection(ctx context.Context, sel ast.SelectionSet, v *model.Connection[*ledger.Event]) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._TrackerEventConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOTrackerItemConnection2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐConnection(ctx context.Context, sel ast.SelectionSet, v *model.Connection[*ledger.Item]) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._TrackerItemConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOTrackerItemPayload2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐTrackerItemPayload(ctx context.Context, sel ast.SelectionSet, v *model.TrackerItemPayload) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._TrackerItemPayload(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOTrackerKind2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐKind(ctx context.Context, v any) (*ledger.Kind, error) {
+	if v == nil {
+		return nil, nil
+	}
+	tmp, err := graphql.UnmarshalString(v)
+	res := ledger.Kind(tmp)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOTrackerKind2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐKind(ctx context.Context, sel ast.SelectionSet, v *ledger.Kind) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(*v))
+	return res
+}
+
+func (ec *executionContext) marshalOTrackerReading2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐReading(ctx context.Context, sel ast.SelectionSet, v *ledger.Reading) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._TrackerReading(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOTrackerStatus2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐStatus(ctx context.Context, sel ast.SelectionSet, v *ledger.Status) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._TrackerStatus(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalOTransitionInput2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋcatalogᚐTransitionInputᚄ(ctx context.Context, v any) ([]*catalog.TransitionInput, error) {
@@ -24728,6 +30470,20 @@ func (ec *executionContext) marshalOWorkflowPayload2ᚖgithubᚗcomᚋseedᚑ72c
 		return graphql.Null
 	}
 	return ec._WorkflowPayload(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOWorkspace2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐWorkspace(ctx context.Context, sel ast.SelectionSet, v *ledger.Workspace) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Workspace(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOWorkspacePayload2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐWorkspacePayload(ctx context.Context, sel ast.SelectionSet, v *model.WorkspacePayload) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._WorkspacePayload(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalO__EnumValue2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐEnumValueᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.EnumValue) graphql.Marshaler {

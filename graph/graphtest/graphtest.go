@@ -14,10 +14,14 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
+	"github.com/docket/docket/connector"
+	"github.com/docket/docket/connector/native"
+	"github.com/docket/docket/connector/tracker"
 	"github.com/docket/docket/graph"
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
 	"github.com/docket/docket/store/fault"
+	"github.com/docket/docket/store/ledger"
 	"github.com/docket/docket/store/storetest"
 )
 
@@ -40,7 +44,12 @@ func New(t testing.TB, configure ...func(*graph.Options)) *Client {
 
 // On answers an admin's client of a new API on a database.
 func On(t testing.TB, db *store.DB, configure ...func(*graph.Options)) *Client {
-	options := graph.Options{DB: db, Verify: verify, TrashRetention: 720 * time.Hour}
+	trackers, err := connector.New(db, connector.Config{
+		Drivers: map[ledger.Kind]tracker.Driver{ledger.Docket: native.New(db, "https://portal.example/issues/{key}")},
+		Secrets: []string{"a secret for tests, of at least 32 bytes"},
+	})
+	require.NoError(t, err)
+	options := graph.Options{DB: db, Connector: trackers, Verify: verify, TrashRetention: 720 * time.Hour}
 	for _, fn := range configure {
 		fn(&options)
 	}

@@ -18,6 +18,8 @@ import (
 // Loaders read the database as of one instant, and each key once.
 type Loaders struct {
 	Tx *store.Tx
+	// Shared holds what one root field has read for the others.
+	Shared sync.Map
 
 	Issues       Loader[*issue.Issue]
 	Descriptions Loader[*string]

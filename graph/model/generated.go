@@ -8,6 +8,7 @@ import (
 	"github.com/docket/docket/store/catalog"
 	"github.com/docket/docket/store/comment"
 	"github.com/docket/docket/store/issue"
+	"github.com/docket/docket/store/ledger"
 	"github.com/docket/docket/store/link"
 	"github.com/docket/docket/store/project"
 	"github.com/docket/docket/store/sprint"
@@ -63,6 +64,12 @@ type ProjectPayload struct {
 	Project *project.Project `json:"project"`
 }
 
+// The outcome of removing credentials.
+type RemoveTrackerCredentialsPayload struct {
+	// False where there were none.
+	Removed bool `json:"removed"`
+}
+
 type SprintPayload struct {
 	Sprint *sprint.Sprint `json:"sprint"`
 }
@@ -71,10 +78,27 @@ type StatusPayload struct {
 	Status *catalog.Status `json:"status"`
 }
 
+// What is no secret about the credentials that were set.
+type TrackerCredentialsPayload struct {
+	Tracker ledger.Kind `json:"tracker"`
+	// The address to give the tracker's webhook settings.
+	WebhookURL string `json:"webhookUrl"`
+}
+
+// The item after a write.
+type TrackerItemPayload struct {
+	Item *ledger.Item `json:"item"`
+}
+
 type UserPayload struct {
 	User *user.User `json:"user"`
 }
 
 type WorkflowPayload struct {
 	Workflow *catalog.Workflow `json:"workflow"`
+}
+
+// The workspace after a change.
+type WorkspacePayload struct {
+	Workspace *ledger.Workspace `json:"workspace"`
 }

@@ -29,6 +29,8 @@ type Lease struct {
 	StartedAt time.Time
 	BoundAt   time.Time
 	CursorAt  *time.Time
+	// Calm is how long reads have gone on finding nothing past the cursor.
+	Calm time.Duration
 	// First is true until the binding's first sweep is complete.
 	First, Sweep bool
 }
@@ -44,8 +46,8 @@ func LeaseDue(ctx context.Context, db *store.DB, poll time.Duration, limit int) 
 				ORDER BY f.due_at LIMIT ? FOR NO KEY UPDATE OF f SKIP LOCKED)
 			UPDATE tracker_follower f SET lease = gen_random_uuid(), held_until = now() + ?, due_at = now() + ?
 			FROM due WHERE (f.workspace_id, f.tenant) = (due.workspace_id, due.tenant)
-			RETURNING f.lease, f.tenant::text, f.workspace_id, now() AS started_at, f.bound_at, f.cursor_at, f.swept_at IS NULL AS first,
-				coalesce(f.swept_at <= greatest(f.sweep_asked_at, now() - ?), true) AS sweep`,
+			RETURNING f.lease, f.tenant::text, f.workspace_id, now() AS started_at, f.bound_at, f.cursor_at, f.calm,
+				f.swept_at IS NULL AS first, coalesce(f.swept_at <= greatest(f.sweep_asked_at, now() - ?), true) AS sweep`,
 			limit, interval(LeaseTTL), interval(poll), interval(SweepEvery)))
 	})
 }
@@ -65,7 +67,13 @@ func (l *Lease) update(set store.Query) store.Query {
 }
 
 // Complete records a whole read, and after a sweep drops what has grown too old. A nil cursor leaves the cursor alone.
-func (l *Lease) Complete(tx *store.Tx, cursor *time.Time) {
+// unfinished says that the read left items for the next.
+func (l *Lease) Complete(tx *store.Tx, cursor *time.Time, unfinished bool) {
+	if unfinished || store.Deref(cursor).After(store.Deref(l.CursorAt)) {
+		tx.Queue(l.update(store.SQL("stirred_at = now(), calm = '0'")))
+	} else {
+		tx.Queue(l.update(store.SQL("calm = ?::timestamptz - stirred_at", l.StartedAt)))
+	}
 	tx.Queue(l.update(store.SQL(`cursor_at = greatest(cursor_at, ?), read_at = greatest(read_at, clock_timestamp()),
 		last_error = NULL, last_error_at = NULL`, cursor)))
 	if !l.Sweep {

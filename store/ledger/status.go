@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/access"
 )
 
 // Progress is how far a follower has read.
@@ -27,7 +28,7 @@ type Status struct {
 	FiledCount  int
 }
 
-// Statuses answers each workspace's status, in one statement. The caller has checked for OPERATOR.
+// Statuses answers each workspace's status, in one statement, and nil where the actor is no OPERATOR.
 func Statuses(ctx context.Context, tx *store.Tx, workspaces []*Workspace) ([]*Status, error) {
 	ids := store.Map(workspaces, func(w *Workspace) store.ID { return w.ID })
 	lists, err := store.Related[Status](ctx, tx, ids, store.SQL(`
@@ -37,9 +38,12 @@ func Statuses(ctx context.Context, tx *store.Tx, workspaces []*Workspace) ([]*St
 	if err != nil {
 		return nil, err
 	}
-	statuses := store.Map(lists, store.First)
-	for i, status := range statuses {
-		status.Workspace = workspaces[i]
+	statuses := make([]*Status, len(workspaces))
+	for i, w := range workspaces {
+		if w.Role(tx.Actor).Includes(access.Operator) {
+			statuses[i] = lists[i][0]
+			statuses[i].Workspace = w
+		}
 	}
 	return statuses, nil
 }

@@ -74,7 +74,8 @@ func unused(tenant, key string) *Workspace {
 	return &Workspace{ID: id, Key: key, Enabled: true}
 }
 
-func isWorkspaceID(id store.ID) bool { return id[6]&0xf0 == idVersion }
+// IsWorkspaceID reports whether an id has the form of a workspace's.
+func IsWorkspaceID(id store.ID) bool { return id[6]&0xf0 == idVersion }
 
 func selectWorkspaces(where store.Query) store.Query {
 	return store.SQL(`SELECT w.id, w.key, w.enabled, w.tracker, w.project, w.project_id, w.labels,
@@ -116,7 +117,7 @@ func Workspaces(ctx context.Context, tx *store.Tx) ([]*Workspace, error) {
 
 // ByID answers the workspace with an id, or nil where there is none or the actor has no grant for it.
 func ByID(ctx context.Context, tx *store.Tx, id store.ID) (*Workspace, error) {
-	if !isWorkspaceID(id) {
+	if !IsWorkspaceID(id) {
 		return nil, nil
 	}
 	used, err := inUse(ctx, tx)
@@ -147,7 +148,7 @@ func Find(ctx context.Context, tx *store.Tx, field, ref string, need access.Role
 	}
 	w := unused(tx.Actor.Tenant, strings.ToLower(ref))
 	id := store.ParseID(ref)
-	if !isWorkspaceID(id) || tx.Actor.Workspaces[w.Key] != access.None {
+	if !IsWorkspaceID(id) || tx.Actor.Workspaces[w.Key] != access.None {
 		if err := w.Require(tx.Actor, need); err != nil {
 			return nil, err
 		}

@@ -1,0 +1,13 @@
+package model
+
+import "github.com/docket/docket/store/ledger"
+
+// The connections and edges of a workspace.
+type (
+	TrackerItemConnection  = Connection[*ledger.Item] //nolint:revive // The block's comment covers them.
+	TrackerItemEdge        = Edge[*ledger.Item]
+	TrackerEventConnection = Connection[*ledger.Event]
+	TrackerEventEdge       = Edge[*ledger.Event]
+	DeadLetterConnection   = Connection[*ledger.DeadLetter]
+	DeadLetterEdge         = Edge[*ledger.DeadLetter]
+)
