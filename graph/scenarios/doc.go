@@ -1,0 +1,2 @@
+// Package scenarios holds the tracker's rules as tests, in real GraphQL on a real database.
+package scenarios
