@@ -121,3 +121,7 @@ models:
   UpdateTrackerItemInput: { model: github.com/docket/docket/connector.UpdateInput }
   RetryDeadLetterInput: { model: github.com/docket/docket/store/ledger.DeadLetterInput }
   DiscardDeadLetterInput: { model: github.com/docket/docket/store/ledger.DeadLetterInput }
+
+  # Live changes
+  Change: { model: github.com/docket/docket/store/change.Entry }
+  ChangeKind: { model: github.com/docket/docket/store/change.Kind }

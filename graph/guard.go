@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"net/http"
+	"net/url"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/handler/extension"
@@ -51,16 +52,20 @@ func (h *Handler) guard() {
 }
 
 // timeOut ends a query or mutation that runs too long, and with it the statement under way.
-// A subscription's response is not timed, since it includes the wait for an event.
+// Of a subscription it sees each read, and not the wait for a change.
 func (h *Handler) timeOut(ctx context.Context, next graphql.ResponseHandler) *graphql.Response {
-	if graphql.HasOperationContext(ctx) {
-		if operation := graphql.GetOperationContext(ctx).Operation; operation != nil && operation.Operation != ast.Subscription {
-			var cancel context.CancelFunc
-			ctx, cancel = context.WithTimeout(ctx, h.root.RequestTimeout)
-			defer cancel()
-		}
-	}
+	ctx, cancel := context.WithTimeout(ctx, h.root.RequestTimeout)
+	defer cancel()
 	return next(ctx)
+}
+
+// socketOrigins adds the server's public address, which a proxy in between may keep out of the Host header.
+func socketOrigins(options Options) []string {
+	public, err := url.Parse(options.PublicURL)
+	if err != nil || public.Host == "" {
+		return options.Origins
+	}
+	return append([]string{public.Scheme + "://" + public.Host}, options.Origins...)
 }
 
 // crossOrigin lets pages on the given origins, and no others, call next.

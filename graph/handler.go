@@ -14,9 +14,11 @@ import (
 
 	"github.com/docket/docket/connector"
 	"github.com/docket/docket/graph/exec"
+	"github.com/docket/docket/graph/live"
 	"github.com/docket/docket/graph/loader"
 	"github.com/docket/docket/graph/overhttp"
 	"github.com/docket/docket/graph/selection"
+	"github.com/docket/docket/graph/streaming"
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
 	"github.com/docket/docket/store/fault"
@@ -47,6 +49,8 @@ type Options struct {
 	RateLimit int
 	// RequestTimeout is how long a query or mutation may run. Zero is no limit.
 	RequestTimeout time.Duration
+	// Streams says when WebSockets and event streams end.
+	Streams streaming.Options
 	// ReferenceExecutor leaves all selections to gqlgen's own executor, to compare answers and speed with.
 	ReferenceExecutor bool
 }
@@ -54,9 +58,10 @@ type Options struct {
 // Handler serves /graphql.
 type Handler struct {
 	http.Handler
-	root   *root
-	server *handler.Server
-	users  *user.Registry
+	root    *root
+	server  *handler.Server
+	users   *user.Registry
+	sockets streaming.WebSocket
 }
 
 // NewHandler answers the API on a database.
@@ -64,6 +69,9 @@ func NewHandler(options Options) *Handler {
 	h := &Handler{root: &root{options}, users: user.NewRegistry(options.DB)}
 	schema := exec.NewExecutableSchema(exec.Config{Schema: Schema(), Resolvers: h.root})
 	h.server = handler.New(schema)
+	h.sockets = streaming.WebSocket{Options: options.Streams, SignIn: h.signIn, Origins: socketOrigins(options)}
+	h.server.AddTransport(h.sockets)
+	h.server.AddTransport(streaming.SSE{Options: options.Streams})
 	h.server.AddTransport(overhttp.Transport{})
 	h.server.SetErrorPresenter(h.present)
 	h.server.SetRecoverFunc(recovered)
@@ -72,6 +80,7 @@ func NewHandler(options Options) *Handler {
 	}
 	h.guard()
 	h.server.Use(extension.Introspection{})
+	h.server.Use(live.NewHub(options.DB, h.present))
 	h.server.AroundResponses(h.readResponse)
 	h.server.AroundRootFields(h.readPayload)
 	if !options.ReferenceExecutor {
@@ -84,7 +93,11 @@ func NewHandler(options Options) *Handler {
 }
 
 func (h *Handler) serve(w http.ResponseWriter, r *http.Request) {
-	ctx, _, err := h.signIn(r.Context(), r.Header.Get("Authorization"))
+	if h.sockets.Supports(r) { // A browser can give a socket no header, so its token comes in a message.
+		h.server.ServeHTTP(w, r)
+		return
+	}
+	ctx, err := h.signIn(r.Context(), r.Header.Get("Authorization"))
 	if err != nil {
 		code := fault.CodeOf(err)
 		if code == fault.Unauthenticated {
@@ -99,15 +112,15 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request) {
 }
 
 // signIn answers a context that carries the caller, whose user then exists, and when their token expires.
-func (h *Handler) signIn(ctx context.Context, authorization string) (context.Context, time.Time, error) {
+func (h *Handler) signIn(ctx context.Context, authorization string) (context.Context, error) {
 	actor, expires, err := h.root.Verify(ctx, authorization)
 	if err == nil {
 		err = h.users.SignIn(ctx, actor)
 	}
-	return access.WithActor(ctx, actor), expires, err
+	return streaming.WithExpiry(access.WithActor(ctx, actor), expires), err
 }
 
-// readResponse gives a query, or one event of a subscription, its instant. The connection
+// readResponse gives a query, or one page of a subscription, its instant. The connection
 // is taken when a resolver first needs it, and is back in the pool before the response is sent.
 func (h *Handler) readResponse(ctx context.Context, next graphql.ResponseHandler) *graphql.Response {
 	tx := h.root.DB.Reader(access.ActorOf(ctx))

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"sync"
 	"sync/atomic"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -35,6 +36,7 @@ type DB struct {
 	writers    chan struct{}
 	tenants    *lru.Cache[string, *tenant]
 	statements atomic.Int64
+	locals     sync.Map
 }
 
 // An Option adjusts the pool.

@@ -70,7 +70,7 @@ func readBody(w http.ResponseWriter, r *http.Request, params *graphql.RawParams)
 		if err := readLimited(w, r, MaxBodyBytes, func() (err error) { body, err = io.ReadAll(r.Body); return err }); err != nil {
 			return err
 		}
-		return decode("The request's body", body, params)
+		return Decode("The request's body", body, params)
 	case "multipart/form-data":
 		return readUpload(w, r, params)
 	default:
@@ -106,7 +106,7 @@ func readURL(r *http.Request, params *graphql.RawParams) error {
 	}
 	for name, into := range map[string]*map[string]any{"variables": &params.Variables, "extensions": &params.Extensions} {
 		if text := values.Get(name); text != "" {
-			if err := decode("The parameter "+name, []byte(text), into); err != nil {
+			if err := Decode("The parameter "+name, []byte(text), into); err != nil {
 				return err
 			}
 		}
@@ -114,7 +114,8 @@ func readURL(r *http.Request, params *graphql.RawParams) error {
 	return nil
 }
 
-func decode(what string, text []byte, into any) error {
+// Decode reads JSON from a client, within MaxValues. what names the text in the error's message.
+func Decode(what string, text []byte, into any) error {
 	// The decoder would replace such bytes in silence, and so change the user's text.
 	if !utf8.Valid(text) {
 		return malformed(http.StatusBadRequest, "%s is not UTF-8.", what)

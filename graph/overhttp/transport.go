@@ -5,6 +5,7 @@
 package overhttp
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"mime"
@@ -37,41 +38,57 @@ func (Transport) Supports(*http.Request) bool { return true }
 
 // Do implements graphql.Transport.
 func (Transport) Do(w http.ResponseWriter, r *http.Request, exec graphql.GraphExecutor) {
-	ctx := r.Context()
-	contentType := negotiate(r.Header.Get("Accept"))
-	w.Header().Set("Content-Type", contentType)
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	w.Header().Set("Cache-Control", "no-store")
-	refuse := func(status int, err error) {
-		if status == http.StatusMethodNotAllowed {
-			w.Header().Set("Allow", "GET, POST")
-		}
-		send(w, r, status, exec.DispatchError(ctx, gqlerror.List{gqlerror.WrapIfUnwrapped(err)}))
-	}
-
-	params, err := read(w, r)
-	if bad, ok := errors.AsType[*badRequest](err); ok {
-		refuse(bad.status, bad.cause)
-		return
-	}
-	op, errs := exec.CreateOperationContext(ctx, params)
+	op, refusal := Prepare(w, r, exec)
 	switch {
-	case errs != nil:
-		response := exec.DispatchError(graphql.WithOperationContext(ctx, op), errs[:min(len(errs), maxRefusals)])
-		send(w, r, refusalStatus(w.Header(), errs[0], contentType), response)
+	case refusal != nil:
+		send(w, r, refusalStatus(w.Header(), refusal.Errors[0]), refusal)
+	case op == nil:
 	case op.Operation.Operation == ast.Subscription:
-		refuse(http.StatusBadRequest, fault.New(fault.InvalidInput,
+		refuse(w, r, exec, http.StatusBadRequest, fault.New(fault.InvalidInput,
 			"A subscription needs a WebSocket (graphql-transport-ws) or the header Accept: text/event-stream."))
-	case op.Operation.Operation == ast.Mutation && r.Method != http.MethodPost:
-		refuse(http.StatusMethodNotAllowed, fault.New(fault.InvalidInput, "Send mutations by POST."))
 	default:
-		next, opCtx := exec.DispatchOperation(ctx, op)
+		next, opCtx := exec.DispatchOperation(r.Context(), op)
 		if response := next(opCtx); response != nil {
 			send(w, r, http.StatusOK, response)
 		} else {
-			refuse(http.StatusServiceUnavailable, fault.New(fault.Unavailable, "The request ended before it could run."))
+			refuse(w, r, exec, http.StatusServiceUnavailable, fault.New(fault.Unavailable, "The request ended before it could run."))
 		}
 	}
+}
+
+// Prepare answers the request's operation, or else the response that refuses it. It answers neither
+// for a request that is wrong as HTTP, which it refuses itself.
+func Prepare(w http.ResponseWriter, r *http.Request, exec graphql.GraphExecutor) (*graphql.OperationContext, *graphql.Response) {
+	w.Header().Set("Content-Type", negotiate(r.Header.Get("Accept")))
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.Header().Set("Cache-Control", "no-store")
+
+	params, err := read(w, r)
+	if bad, ok := errors.AsType[*badRequest](err); ok {
+		refuse(w, r, exec, bad.status, bad.cause)
+		return nil, nil
+	}
+	op, errs := exec.CreateOperationContext(r.Context(), params)
+	switch {
+	case errs != nil:
+		return nil, Refusal(r.Context(), exec, op, errs)
+	case op.Operation.Operation == ast.Mutation && r.Method != http.MethodPost:
+		refuse(w, r, exec, http.StatusMethodNotAllowed, fault.New(fault.InvalidInput, "Send mutations by POST."))
+		return nil, nil
+	}
+	return op, nil
+}
+
+// Refusal answers the response for an operation that the executor would not create.
+func Refusal(ctx context.Context, exec graphql.GraphExecutor, op *graphql.OperationContext, errs gqlerror.List) *graphql.Response {
+	return exec.DispatchError(graphql.WithOperationContext(ctx, op), errs[:min(len(errs), maxRefusals)])
+}
+
+func refuse(w http.ResponseWriter, r *http.Request, exec graphql.GraphExecutor, status int, err error) {
+	if status == http.StatusMethodNotAllowed {
+		w.Header().Set("Allow", "GET, POST")
+	}
+	send(w, r, status, exec.DispatchError(r.Context(), gqlerror.List{gqlerror.WrapIfUnwrapped(err)}))
 }
 
 // negotiate answers the more wanted of the two media types, and plain JSON where neither is named.
@@ -94,21 +111,21 @@ func negotiate(accept string) string {
 }
 
 // refusalStatus answers the status for a well-formed request that was refused before it ran.
-func refusalStatus(header http.Header, err error, contentType string) int {
+func refusalStatus(header http.Header, err error) int {
 	if f, ok := errors.AsType[*fault.Error](err); ok && f.Code == fault.RateLimited {
 		header.Set("Retry-After", "1")
 		return http.StatusTooManyRequests
 	}
 	// Clients of plain JSON take any other status for a failure of something in between.
-	if contentType == plainJSON {
+	if header.Get("Content-Type") == plainJSON {
 		return http.StatusOK
 	}
 	return http.StatusBadRequest
 }
 
-// send writes the response. It has no data entry unless execution began.
-func send(w http.ResponseWriter, r *http.Request, status int, response *graphql.Response) {
-	head, tail := []byte(`{"data":`), []byte(`}`)
+// Around answers the JSON before and after a response's data. There is no data entry unless execution began.
+func Around(response *graphql.Response) (head, tail []byte) {
+	head, tail = []byte(`{"data":`), []byte(`}`)
 	if len(response.Errors) > 0 || len(response.Extensions) > 0 {
 		rest, err := json.Marshal(struct {
 			Errors     gqlerror.List  `json:"errors,omitempty"`
@@ -121,6 +138,11 @@ func send(w http.ResponseWriter, r *http.Request, status int, response *graphql.
 			head = append(head, `,"data":`...)
 		}
 	}
+	return head, tail
+}
+
+func send(w http.ResponseWriter, r *http.Request, status int, response *graphql.Response) {
+	head, tail := Around(response)
 	// The server sets no deadlines, for the sake of streams. A test's recorder takes none.
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(TransferTime))
 	size := len(head) + len(response.Data) + len(tail)

@@ -26,10 +26,10 @@ func readUpload(w http.ResponseWriter, r *http.Request, params *graphql.RawParam
 		return malformed(http.StatusBadRequest, `A multipart request needs one part named "operations" and one named "map".`)
 	}
 	var places map[string][]string
-	if err := decode("The part operations", []byte(form.Value["operations"][0]), params); err != nil {
+	if err := Decode("The part operations", []byte(form.Value["operations"][0]), params); err != nil {
 		return err
 	}
-	if err := decode("The part map", []byte(form.Value["map"][0]), &places); err != nil {
+	if err := Decode("The part map", []byte(form.Value["map"][0]), &places); err != nil {
 		return err
 	}
 	for name, paths := range places {

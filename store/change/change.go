@@ -61,13 +61,19 @@ func Record(tx *store.Tx, changes ...Change) {
 	for project, logged := range byProject {
 		kinds := store.Map(logged, func(c Change) string { return string(c.Kind) })
 		issues := store.Map(logged, func(c Change) store.ID { return c.IssueID })
-		tx.Queue(store.SQL(`WITH head AS (
+		var head []int64
+		store.QueueValues(tx, &head, store.SQL(`WITH head AS (
 				UPDATE project_head SET last_change = last_change + ?1 WHERE project_id = ?0
-				RETURNING project_id, last_change - ?1 AS before)
-			INSERT INTO change (project_id, number, kind, issue_id, actor_id, created_at)
-			SELECT project_id, before + n, kind, issue_id, ?4::uuid, ?5::timestamptz
-			FROM head, unnest(?2::text[], ?3::uuid[]) WITH ORDINALITY AS c (kind, issue_id, n)`,
+				RETURNING project_id, last_change - ?1 AS before),
+			logged AS (
+				INSERT INTO change (project_id, number, kind, issue_id, actor_id, created_at)
+				SELECT project_id, before + n, kind, issue_id, ?4::uuid, ?5::timestamptz
+				FROM head, unnest(?2::text[], ?3::uuid[]) WITH ORDINALITY AS c (kind, issue_id, n))
+			SELECT before + ?1 FROM head`,
 			project, len(logged), kinds, issues, tx.UserID(), tx.Now()))
+		tx.AfterCommit(func() {
+			store.Local[watches](tx.DB()).committed(projectKey{tx.Actor.Tenant, project}, store.First(head))
+		})
 	}
 }
 
