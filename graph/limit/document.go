@@ -116,6 +116,7 @@ type expansion struct {
 	doc                 *ast.QueryDocument
 	reached             map[string]bool
 	selections, aliases int
+	values              int
 }
 
 // level checks the selection sets that merge into one object of the response.
@@ -155,20 +156,45 @@ func (e *expansion) flatten(set ast.SelectionSet, into *merged, nesting int) (er
 	for _, selection := range set {
 		switch s := selection.(type) {
 		case *ast.Field:
+			e.count(s.Arguments, s.Directives)
 			err = e.field(s, into)
 		case *ast.InlineFragment:
+			e.count(nil, s.Directives)
 			err = e.flatten(s.SelectionSet, into, nesting+1)
 		case *ast.FragmentSpread:
+			e.count(nil, s.Directives)
 			if fragment := e.doc.Fragments.ForName(s.Name); fragment != nil {
 				e.reached[s.Name] = true
+				e.count(nil, fragment.Directives)
 				err = e.flatten(fragment.SelectionSet, into, nesting+1)
 			}
 		}
 		if err != nil {
 			return err
 		}
+		if e.values > MaxLiterals {
+			return exceeded("With its fragments expanded, the document passes the limit of %d literal values and directives.", MaxLiterals)
+		}
 	}
 	return nil
+}
+
+// count adds up what validation reads again for each operation that reaches it.
+func (e *expansion) count(arguments ast.ArgumentList, directives ast.DirectiveList) {
+	for _, argument := range arguments {
+		e.countValue(argument.Value)
+	}
+	for _, directive := range directives {
+		e.values++
+		e.count(directive.Arguments, nil)
+	}
+}
+
+func (e *expansion) countValue(value *ast.Value) {
+	e.values += 1 + len(value.Raw)/128
+	for _, child := range value.Children {
+		e.countValue(child.Value)
+	}
 }
 
 func (e *expansion) field(f *ast.Field, into *merged) error {

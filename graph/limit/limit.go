@@ -29,6 +29,8 @@ const (
 	MaxSelections = 10_000
 	MaxAliases    = 500
 	MaxRepeats    = 100
+	// MaxLiterals counts values and directives in the same way, and a string once more for every 128 bytes.
+	MaxLiterals = 25_000
 )
 
 // The limits on an operation with its variables.
