@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"crypto/sha1"
 	"encoding/hex"
 	"io"
 
@@ -28,7 +29,12 @@ func ParseID(s string) ID {
 }
 
 // Derive answers an id that is always the same for this id and name.
-func (id ID) Derive(name string) ID { return ID(uuid.NewSHA1(uuid.UUID(id), []byte(name))) }
+// It is uuid.NewSHA1 without the allocations, which a board would make for every custom field value.
+func (id ID) Derive(name string) ID {
+	sum := sha1.Sum(append(append(make([]byte, 0, 64), id[:]...), name...))
+	sum[6], sum[8] = sum[6]&0x0f|0x50, sum[8]&0x3f|0x80 // The version and the variant.
+	return ID(sum[:16])
+}
 
 // UserID answers the id of a tenant's user, which follows from the subject, and zero for no subject.
 func UserID(tenant, subject string) ID {
