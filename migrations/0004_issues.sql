@@ -94,11 +94,23 @@ END $$;
 -- those of deleted issues too, which the caller then reads under the policies.
 CREATE FUNCTION issues_with_text(pattern text, projects uuid[], most integer) RETURNS SETOF uuid
 LANGUAGE plpgsql STABLE SECURITY DEFINER
-SET search_path = docket, pg_temp SET plan_cache_mode = force_custom_plan AS $$
+SET search_path = docket, pg_temp SET plan_cache_mode = force_custom_plan SET enable_bitmapscan = off AS $$
+DECLARE
+    own text := current_setting('docket.tenant');
 BEGIN
-    RETURN QUERY SELECT issue_id FROM issue_text
-        WHERE tenant = current_setting('docket.tenant') AND project_id = ANY (projects) AND folded LIKE pattern
-        LIMIT most;
+    -- Statistics lag behind an import, so a sample picks the plan, and IS TRUE hides the other indexes.
+    -- Reading the texts is quicker where they are few, many match, or the pattern has no trigram.
+    IF pattern !~ '[[:alnum:]]{3}' OR (
+        SELECT count(*) < 100 OR count(*) FILTER (WHERE folded LIKE pattern) >= 5
+        FROM (SELECT folded FROM issue_text WHERE project_id = ANY (projects) AND (tenant = own) IS TRUE LIMIT 100) AS sample
+    ) THEN
+        RETURN QUERY SELECT issue_id FROM issue_text
+            WHERE project_id = ANY (projects) AND (tenant = own AND folded LIKE pattern) IS TRUE LIMIT most;
+    ELSE
+        PERFORM set_config('enable_bitmapscan', 'on', true);
+        RETURN QUERY SELECT issue_id FROM issue_text
+            WHERE folded LIKE pattern AND (tenant = own AND project_id = ANY (projects)) IS TRUE LIMIT most;
+    END IF;
 END $$;
 REVOKE ALL ON FUNCTION issues_with_text FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION issues_with_text TO pg_database_owner;
