@@ -17,6 +17,12 @@ help: ## List these targets
 run: build ## Serve a demo on an embedded PostgreSQL, and print a signed-in GraphiQL address
 	bin/docket serve --demo
 
+.PHONY: run-search
+run-search: build ## Serve the demo with the example search service and a private RabbitMQ
+	go build -C examples/search-service -o $(CURDIR)/bin/search-service .
+	go build -o bin/run-search ./examples/run-search
+	bin/run-search
+
 .PHONY: build
 build: ## Build bin/docket
 	go build -o bin/docket ./server/cmd/docket

@@ -19,6 +19,7 @@ type Config struct {
 	Identity    `embed:"" group:"Identity"`
 	Limits      `embed:"" group:"Limits"`
 	Events      `embed:"" group:"Events"`
+	Search      `embed:"" group:"Search"`
 	Maintenance `embed:"" group:"Maintenance"`
 	Telemetry   `embed:"" group:"Telemetry"`
 }
