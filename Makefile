@@ -11,7 +11,7 @@ EACH_MODULE := $(if $(filter ./...,$(PKG)),tools/each-module.sh)
 
 .PHONY: help
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 .PHONY: run
 run: build ## Serve a demo on an embedded PostgreSQL, and print a signed-in GraphiQL address
@@ -26,6 +26,26 @@ run-search: build ## Serve the demo with the example search service and a privat
 .PHONY: build
 build: ## Build bin/docket
 	go build -o bin/docket ./server/cmd/docket
+
+VERSION ?= $(shell git describe --tags --always --dirty)
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+
+.PHONY: dist
+dist: ## Build static binaries for Linux and macOS in dist/
+	rm -rf dist
+	for platform in $(PLATFORMS); do \
+	  CGO_ENABLED=0 GOOS=$${platform%-*} GOARCH=$${platform#*-} go build -trimpath -o dist/docket-$$platform \
+	    -ldflags "-s -w -X $$(go list -m)/server.version=$(VERSION)" ./server/cmd/docket || exit; \
+	done
+	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) docket-* > SHA256SUMS
+
+.PHONY: verify-dist
+verify-dist: ## Check that a release binary and go install work with no checkout
+	tools/check-dist.sh
+
+.PHONY: test-race
+test-race: ## Run the tests under the race detector, and fail on a leaked goroutine
+	DOCKET_TEST_LEAKS=1 $(MAKE) test TESTFLAGS="-race $(TESTFLAGS)"
 
 # The server builds and runs without Node, so without it the tests that need it skip themselves.
 .PHONY: test
