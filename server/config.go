@@ -20,6 +20,7 @@ type Config struct {
 	Limits      `embed:"" group:"Limits"`
 	Events      `embed:"" group:"Events"`
 	Search      `embed:"" group:"Search"`
+	Trackers    `embed:"" group:"Trackers"`
 	Maintenance `embed:"" group:"Maintenance"`
 	Telemetry   `embed:"" group:"Telemetry"`
 }

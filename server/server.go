@@ -59,6 +59,7 @@ func Start(ctx context.Context, cfg Config) (*Server, error) {
 		s.answerProbes,
 		s.maintain,
 		s.publishEvents,
+		s.connectTrackers,
 		s.delegateSearch,
 
 		s.fillDemo,
