@@ -58,6 +58,7 @@ func Start(ctx context.Context, cfg Config) (*Server, error) {
 		s.limitAPI,
 		s.answerProbes,
 		s.maintain,
+		s.keepBoardsLive,
 		s.publishEvents,
 		s.connectTrackers,
 		s.delegateSearch,
