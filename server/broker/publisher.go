@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
@@ -13,6 +14,7 @@ import (
 	"go.opentelemetry.io/otel/codes"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/outbox"
 )
 
@@ -75,6 +77,11 @@ func (p *Publisher) Publish(ctx context.Context, messages []*outbox.Message) (re
 	ctx, span := tracer.Start(ctx, "broker.publish", trace.WithSpanKind(trace.SpanKindProducer),
 		trace.WithAttributes(attribute.Int("messaging.batch.message_count", len(messages))))
 	defer span.End()
+	if span.IsRecording() {
+		tenants := store.Map(messages, func(m *outbox.Message) string { return m.Tenant })
+		slices.Sort(tenants)
+		span.SetAttributes(attribute.StringSlice("docket.tenants", slices.Compact(tenants)))
+	}
 	ctx, cancel := context.WithTimeout(ctx, publishTimeout)
 	defer cancel()
 
