@@ -115,6 +115,17 @@ func (j *job) write(ctx context.Context, fn func(context.Context, *store.Tx) err
 
 func (j *job) analyze(ctx context.Context) error { return imported.Analyze(ctx, j.db) }
 
+// analyzeOnGrowth analyzes as a count passes 500, 4,000, 32,000 and so on. A plan that was made
+// for an empty table may read all of it, which would make each batch slower than the last.
+func (j *job) analyzeOnGrowth(ctx context.Context, before, after int) error {
+	for mark := 500; mark <= after; mark *= 8 {
+		if before < mark {
+			return j.analyze(ctx)
+		}
+	}
+	return nil
+}
+
 func (j *job) progress(step string, done, total int) {
 	if j.Progress != nil {
 		j.Progress(step, done, total)

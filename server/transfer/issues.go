@@ -17,19 +17,9 @@ import (
 // maxBatchBytes keeps a batch of long issues from holding the project's lock much longer than one of short ones.
 const maxBatchBytes = 256 << 10
 
-// firstAnalysis is the number of rows after which the statistics are first renewed. A plan
-// that was made for an empty table may read all of it, which would make each batch slower than the last.
-const firstAnalysis = 500
-
 // addIssues adds the queued rows in their order, which makes it their order in the project.
 func (j *job) addIssues(ctx context.Context) error {
-	for done, analyzeAt := 0, firstAnalysis; done < len(j.queue); {
-		if done >= analyzeAt {
-			analyzeAt *= 8
-			if err := j.analyze(ctx); err != nil {
-				return err
-			}
-		}
+	for done := 0; done < len(j.queue); {
 		var records []*issuecsv.Record
 		for size := int64(0); done < len(j.queue) && len(records) < store.MaxBatch && size < maxBatchBytes; done++ {
 			e := j.queue[done]
@@ -53,6 +43,9 @@ func (j *job) addIssues(ctx context.Context) error {
 			j.report.Comments += len(record.Comments)
 		}
 		j.progress("Adding issues", done, len(j.queue))
+		if err := j.analyzeOnGrowth(ctx, j.report.Issues-len(added), j.report.Issues); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -68,6 +68,7 @@ func (j *job) addRelations(ctx context.Context) error {
 	var after store.ID
 	for done := 0; err == nil; {
 		var batch []*imported.Pending
+		links := j.report.Links
 		err = j.write(ctx, func(ctx context.Context, tx *store.Tx) error {
 			if err := tx.LockProjects(ctx, j.projectID); err != nil {
 				return err
@@ -77,11 +78,12 @@ func (j *job) addRelations(ctx context.Context) error {
 			}
 			return j.settle(ctx, tx, batch)
 		})
-		if len(batch) == 0 {
+		if err != nil || len(batch) == 0 {
 			break
 		}
 		after, done = batch[len(batch)-1].ID, done+len(batch)
 		j.progress("Adding parents and links", done, total)
+		err = j.analyzeOnGrowth(ctx, links, j.report.Links)
 	}
 	return err
 }

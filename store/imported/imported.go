@@ -62,7 +62,8 @@ func Reserve(ctx context.Context, tx *store.Tx, projectID store.ID, wanted []int
 func Analyze(ctx context.Context, db *store.DB) error {
 	_, err := store.AcrossTenants(ctx, db, func(tx *store.Tx) (struct{}, error) {
 		return struct{}{}, tx.Exec(ctx, store.SQL(`ANALYZE stored_issue, issue_key, issue_text, issue_label, activity,
-			custom_field_value, custom_field_choice, stored_comment, stored_link, change, imported_issue, imported_relation`))
+			custom_field_value, custom_field_choice, stored_comment, stored_link, change, imported_issue, imported_relation,
+			project, status, issue_type, label, custom_field_definition, sprint, person`))
 	})
 	return err
 }

@@ -47,9 +47,9 @@ func NextPending(ctx context.Context, tx *store.Tx, projectID, after store.ID) (
 			(SELECT issue_id FROM imported_issue WHERE project_id = r.project_id AND ref = r.` + end + `),
 			(SELECT issue_id FROM imported_issue WHERE project_id = r.project_id AND source_id = r.` + end + ` LIMIT 1))`)
 	}
-	return store.All[Pending](ctx, tx, store.SQL(`SELECT id, link_type_id, ? AS source_id, ? AS target_id FROM imported_relation r
+	return store.All[Pending](ctx, tx, store.Tailored(store.SQL(`SELECT id, link_type_id, ? AS source_id, ? AS target_id FROM imported_relation r
 		WHERE project_id = ? AND id > coalesce(?::uuid, '00000000-0000-0000-0000-000000000000') AND NOT settled
-		ORDER BY id LIMIT ?`, issueAt("source"), issueAt("target"), projectID, after, store.MaxBatch))
+		ORDER BY id LIMIT ?`, issueAt("source"), issueAt("target"), projectID, after, store.MaxBatch)))
 }
 
 // CountPending answers how many relations of the project are not settled.
@@ -59,5 +59,5 @@ func CountPending(ctx context.Context, tx *store.Tx, projectID store.ID) (int, e
 
 // Settle queues the end of the relations' wait.
 func Settle(tx *store.Tx, projectID store.ID, ids []store.ID) {
-	tx.Queue(store.SQL("UPDATE imported_relation SET settled = true WHERE project_id = ? AND id = ANY(?)", projectID, ids))
+	tx.Queue(store.Tailored(store.SQL("UPDATE imported_relation SET settled = true WHERE project_id = ? AND id = ANY(?)", projectID, ids)))
 }
