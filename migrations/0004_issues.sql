@@ -86,7 +86,7 @@ CREATE INDEX ON issue_text (project_id);
 CREATE EXTENSION IF NOT EXISTS pg_trgm;
 -- The extension may have been there already, in a schema of its own.
 DO $$ BEGIN
-    EXECUTE format('CREATE INDEX ON issue_text USING gin (folded %s.gin_trgm_ops) WITH (gin_pending_list_limit = 512)',
+    EXECUTE format('CREATE INDEX ON issue_text USING gin (folded %s.gin_trgm_ops)',
                    (SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'pg_trgm'));
 END $$;
 

@@ -23,8 +23,9 @@ import (
 
 // sessionSettings make plans predictable. Statements are written to run on indexes and are planned once,
 // perhaps while their tables are still empty; Tailored marks those whose best plan depends on their values.
+// The search index merges new text in small steps, so that no write waits long for it.
 const sessionSettings = `SET search_path = docket; SET jit = off; SET enable_seqscan = off;
-	SET plan_cache_mode = force_generic_plan; SET max_parallel_workers_per_gather = 0`
+	SET plan_cache_mode = force_generic_plan; SET max_parallel_workers_per_gather = 0; SET gin_pending_list_limit = 512`
 
 // cachedTenants is how many tenants' configuration a server keeps in memory.
 const cachedTenants = 4096

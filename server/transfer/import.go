@@ -68,7 +68,7 @@ func Import(ctx context.Context, db *store.DB, file *issuecsv.File, opts ImportO
 	if err != nil {
 		return nil, err
 	}
-	defer spool.close() //nolint:errcheck // Nothing in it is needed any more.
+	defer spool.close()
 
 	j := &job{
 		ImportOptions: opts, db: db, actor: access.System(opts.Tenant), file: file, spool: spool,

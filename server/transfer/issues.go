@@ -52,6 +52,7 @@ func (j *job) addIssues(ctx context.Context) error {
 
 // addBatch answers the records that it added. It asks again which are new, because another import may run beside this one.
 func (j *job) addBatch(ctx context.Context, tx *store.Tx, batch []*issuecsv.Record) ([]*issuecsv.Record, error) {
+	imported.InBulk(tx)
 	if err := tx.LockProjects(ctx, j.projectID); err != nil {
 		return nil, err
 	}
