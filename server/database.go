@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"path/filepath"
 	"strings"
 	"time"
@@ -78,7 +79,11 @@ func (d Database) locate(ctx context.Context, embed func(context.Context, localp
 func (d Database) tunePool(config *pgxpool.Config) {
 	config.MaxConns = cmp.Or(d.DatabaseConnections, config.MaxConns)
 	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, 5*time.Second)
-	config.ConnConfig.RuntimeParams["application_name"] = backup.ApplicationName
+	maps.Copy(config.ConnConfig.RuntimeParams, map[string]string{
+		"application_name": backup.ApplicationName,
+		// With the system's defaults, a host that vanishes would hold its projects' locks for two hours.
+		"tcp_keepalives_idle": "30", "tcp_keepalives_interval": "10", "tcp_keepalives_count": "3",
+	})
 }
 
 func (s *Server) openDatabase(ctx context.Context) error {

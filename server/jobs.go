@@ -2,11 +2,14 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"runtime/debug"
 	"sync"
 	"time"
+
+	"github.com/docket/docket/store/fault"
 )
 
 // job is background work that runs until its context ends. Every server runs every job,
@@ -51,6 +54,10 @@ func (j job) keepRunning(ctx context.Context, name string) {
 		}
 		if time.Since(started) > lastRetry {
 			pause = firstRetry
+		}
+		// A fault's message is written for clients. An operator needs what lies behind it.
+		if f, ok := errors.AsType[*fault.Error](err); ok && f.Code == fault.Unavailable && f.Cause != nil {
+			err = f.Cause
 		}
 		slog.ErrorContext(ctx, "a background job failed, and will run again", "job", name, "error", err)
 		if !sleep(ctx, pause) {

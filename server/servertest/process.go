@@ -91,8 +91,8 @@ func LaunchCommand(t testing.TB, cmd *exec.Cmd) *Process {
 		defer p.Signal(syscall.SIGKILL)
 		p.Wait()
 		require.NotContains(t, p.Stderr(), "DATA RACE")
-		if log := p.Stderr(); t.Failed() {
-			t.Logf("the end of the log of %v:\n%s", cmd.Args, log[max(0, len(log)-4000):])
+		if log := requestLine.ReplaceAllString(p.Stderr(), ""); t.Failed() {
+			t.Logf("the end of the log of %v, without its requests:\n%s", cmd.Args, log[max(0, len(log)-20_000):])
 		}
 	})
 	return p
@@ -120,7 +120,10 @@ func RunFailing(t testing.TB, args ...string) string {
 	return p.Stderr()
 }
 
-var announcement = regexp.MustCompile(`Docket is serving (http://\S+)/graphql`)
+var (
+	announcement = regexp.MustCompile(`Docket is serving (http://\S+)/graphql`)
+	requestLine  = regexp.MustCompile(`.* msg=request .*\n`)
+)
 
 // Serving waits until the process says where it serves, and sets Base.
 func (p *Process) Serving() *Process {
