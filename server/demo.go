@@ -14,7 +14,10 @@ func (s *Server) fillDemo(ctx context.Context) error {
 	if !s.cfg.Demo {
 		return nil
 	}
-	return demo.Fill(ctx, s.db)
+	if err := demo.Fill(ctx, s.db); err != nil {
+		return err
+	}
+	return demo.Connect(ctx, s.db, s.api.Connector)
 }
 
 // DemoURL answers GraphiQL's address, signed in to the demo.
