@@ -52,9 +52,7 @@ func run() (err error) {
 
 	address, token := fmt.Sprint("127.0.0.1:", ports[0]), rand.Text()
 	group, running := errgroup.WithContext(ctx)
-	group.Go(program(running, []string{
-		"SEARCH_AMQP_URL=" + mq.URL, "SEARCH_LISTEN=" + address, "SEARCH_TOKEN=" + token, "SEARCH_INDEX=" + filepath.Join(dir, "index"),
-	}, "bin/search-service"))
+	group.Go(program(running, serviceEnv(mq.URL, address, token, filepath.Join(dir, "index")), "bin/search-service"))
 	group.Go(program(running, []string{
 		"DOCKET_AMQP_URL=" + mq.URL, "DOCKET_SEARCH_URL=http://" + address, "DOCKET_SEARCH_TOKEN=" + token,
 		"DOCKET_DATABASE_URL=", "DOCKET_DATA_DIR=" + filepath.Join(dir, "docket"),
@@ -63,6 +61,10 @@ func run() (err error) {
 		return err
 	}
 	return nil
+}
+
+func serviceEnv(amqpURL, address, token, index string) []string {
+	return []string{"SEARCH_AMQP_URL=" + amqpURL, "SEARCH_LISTEN=" + address, "SEARCH_TOKEN=" + token, "SEARCH_INDEX=" + index}
 }
 
 func program(ctx context.Context, env []string, name string, args ...string) func() error {

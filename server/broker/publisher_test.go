@@ -55,6 +55,7 @@ func TestMalformedURLKeepsItsPasswordOutOfTheError(t *testing.T) {
 }
 
 func TestPublisher(t *testing.T) {
+	t.Parallel()
 	mq := brokertest.Start(t, "max_message_size = 1048576")
 	for _, c := range []struct {
 		name string
