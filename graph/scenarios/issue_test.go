@@ -174,3 +174,35 @@ func TestADateIsTheSameDayInEveryTimeZone(t *testing.T) {
 	assert.Equal(t, "2024-03-12", got.Get("dueDate").Str)
 	assert.Regexp(t, "Z$", got.Get("createdAt").Str)
 }
+
+func TestNoChangeTouchesWhatItDoesNotName(t *testing.T) {
+	p := newProject(t)
+	note, _ := p.field("Note", "TEXT")
+	app := p.sibling("APP")
+	app.do("setCustomFieldEnabled", vars{"projectId": app.ID, "fieldId": note, "enabled": true})
+	other, sprint := p.NewIssue("Other", vars{"statusId": p.Statuses["Done"]}), p.sprint("One")
+	key := p.NewIssue("A", vars{
+		"description": "Findable", "dueDate": "2027-01-31", "estimate": 2.5, "assigneeId": "admin", "priority": "LOW",
+		"labelIds": []string{p.add("Label", "x")}, "customFields": []vars{{"fieldId": note, "text": "n"}},
+	})
+	const kept = "description dueDate estimate priority createdAt assignee { id } reporter { id } labels { id } customFields { display }"
+	before := p.issue(key, kept).Raw
+	for _, step := range []struct {
+		mutation string
+		input    vars
+	}{
+		{"moveIssue", vars{"id": key, "columnId": p.Columns["Done"]}},
+		{"moveIssue", vars{"id": key, "beforeId": other, "patch": vars{"sprintId": sprint}}},
+		{"updateIssue", vars{"id": key, "patch": vars{"title": "B"}}},
+		{"updateIssues", vars{"ids": []string{key, other}, "patch": vars{"statusId": p.Statuses["In Progress"], "typeId": p.Types["Bug"]}}},
+		{"deleteSprint", vars{"id": sprint}},
+		{"deleteStatus", vars{"id": p.Statuses["In Progress"], "replacementId": p.Statuses["Code Review"]}},
+		{"transferIssue", vars{"id": key, "projectId": app.ID}},
+		{"deleteIssue", vars{"id": key}},
+		{"restoreIssue", vars{"id": key}},
+	} {
+		p.do(step.mutation, step.input)
+		assert.Equal(t, before, p.issue(key, kept).Raw, step.mutation)
+	}
+	assert.Equal(t, []string{"B"}, app.titles(vars{"text": "findable"}))
+}

@@ -43,10 +43,11 @@ type draft struct {
 	// isNew is set for an issue that is being created, and imported for one that comes with a past.
 	isNew, imported bool
 
-	description *string
-	values      []*field.Value
-	// edited is set once more than the rank has changed, and reworded once the title or description has.
-	edited, reworded bool
+	// The description and the values are loaded only for a patch that touches them.
+	description, formerDescription *string
+	values                         []*field.Value
+	// edited is set once more than the rank has changed.
+	edited bool
 }
 
 func newEditor(ctx context.Context, tx *store.Tx) (*editor, error) {
@@ -70,7 +71,7 @@ func (e *editor) draft(i *Issue, patch *Patch) *draft {
 
 // prepare reads what the drafts' patches need, and nothing for a plain drag.
 func (e *editor) prepare(ctx context.Context, drafts []*draft) error {
-	if err := fill(ctx, e.tx, drafts, (*Patch).touchesText, Descriptions, func(d *draft, s *string) { d.description = s }); err != nil {
+	if err := fill(ctx, e.tx, drafts, (*Patch).touchesText, Descriptions, func(d *draft, s *string) { d.description, d.formerDescription = s, s }); err != nil {
 		return err
 	}
 	if err := fill(ctx, e.tx, drafts, (*Patch).touchesFields, field.Load, func(d *draft, v []*field.Value) { d.values = v }); err != nil {
@@ -129,7 +130,7 @@ func (e *editor) save(kind change.Kind, drafts ...*draft) {
 		}
 		e.tx.Queue(store.Bun.NewUpdate().Model(rowOf(d.Issue)).ExcludeColumn("id", "space_id", "reporter_id", "created_at", "deleted_at").
 			Where("id = ?", d.ID))
-		if d.reworded {
+		if d.Title != d.before.Title || differ(d.description, d.formerDescription) {
 			e.tx.Queue(store.Bun.NewUpdate().Model(textOf(d.Issue, d.description)).WherePK())
 		}
 		c := change.Change{Kind: kind, ProjectID: d.ProjectID, IssueID: d.ID, Edited: d.edited}

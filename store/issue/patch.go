@@ -69,7 +69,6 @@ func (e *editor) patchPlainFields(d *draft) error {
 	if description, ok := d.patch.Description.ValueOK(); ok {
 		d.description = set(e, d, descriptionField, d.description, check.OptionalText("description", description, store.MaxText), asIs)
 	}
-	d.reworded = d.edited
 	if priority, ok := d.patch.Priority.ValueOK(); ok {
 		d.Priority = *set(e, d, priorityField, &d.Priority, new(store.Deref(priority)), Priority.Name)
 	}
@@ -93,11 +92,13 @@ func set[T comparable](e *editor, d *draft, f activity.Field, from, to *T, forma
 		}
 		return &activity.Value{Text: format(*v)}
 	}
-	if (from == nil) != (to == nil) || from != nil && *from != *to {
+	if differ(from, to) {
 		e.note(d, f, value(from), value(to))
 	}
 	return to
 }
+
+func differ[T comparable](a, b *T) bool { return (a == nil) != (b == nil) || a != nil && *a != *b }
 
 // setRef is set for a field that holds an id.
 func (e *editor) setRef(d *draft, f activity.Field, id *store.ID, to store.ID, name func(store.ID) string) {
