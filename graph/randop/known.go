@@ -22,7 +22,7 @@ const Survey = `{
         sprints { ...Id }
         issues(first: 40) {
           pageInfo { endCursor }
-          nodes { ...Id comments(first: 1) { nodes { ...Id } } links { linkId } }
+          nodes { ...Id comments(first: 1) { nodes { ...Id } } links { linkId } attachments { ...Id } }
         }
       }
     }
@@ -89,7 +89,7 @@ var hints = [][2]string{
 	{"option", "CustomFieldOption"}, {"field", "CustomField"}, {"column", "BoardColumn"}, {"board", "Board"},
 	{"workspace", "Workspace"}, {"space", "Space"}, {"project", "Project"}, {"sprint", "Sprint"}, {"workflow", "Workflow"},
 	{"status", "Status"}, {"replacement", "Status"}, {"transition", "Status"}, {"label", "Label"}, {"comment", "Comment"},
-	{"linktype", "LinkType"}, {"unlink", "IssueLink"}, {"type", "IssueType"},
+	{"attachment", "Attachment"}, {"linktype", "LinkType"}, {"unlink", "IssueLink"}, {"type", "IssueType"},
 	{"user", "User"}, {"assignee", "User"}, {"reporter", "User"}, {"parent", "Issue"}, {"issue", "Issue"},
 }
 
