@@ -30,7 +30,11 @@ func (h *Handler) present(ctx context.Context, err error) *gqlerror.Error {
 			f = fault.New(fault.InvalidInput, "The value of %s cannot be read: %.200s.", input, cause.Message)
 		}
 		f = f.At(input)
+	case errors.Is(err, context.DeadlineExceeded) && errors.Is(context.Cause(ctx), errTimedOut):
+		f = fault.New(fault.Unavailable, "The request passed the time limit of %s. Try again, or ask for less.", h.root.RequestTimeout)
 	case isFault:
+	case ctx.Err() != nil && errors.Is(err, ctx.Err()):
+		f = fault.New(fault.Unavailable, "The request was cancelled.")
 	case field == nil && (cause.Err == nil || cause.Extensions["code"] != nil):
 		f, path = refusedRequest(cause), nil
 	default:

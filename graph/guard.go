@@ -2,6 +2,7 @@ package graph
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"net/http"
 	"net/url"
@@ -25,6 +26,8 @@ const (
 	persistedQueryBytes = 16 << 20
 	cacheEntryBytes     = 256
 )
+
+var errTimedOut = errors.New("the request timeout passed")
 
 // Schema answers the schema as it is served: without @defer, which gqlparser adds to every schema.
 // An answer is read in one transaction, which a slow client must not be able to hold open.
@@ -54,7 +57,7 @@ func (h *Handler) guard() {
 // timeOut ends a query or mutation that runs too long, and with it the statement under way.
 // Of a subscription it sees each read, and not the wait for a change.
 func (h *Handler) timeOut(ctx context.Context, next graphql.ResponseHandler) *graphql.Response {
-	ctx, cancel := context.WithTimeout(ctx, h.root.RequestTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, h.root.RequestTimeout, errTimedOut)
 	defer cancel()
 	return next(ctx)
 }

@@ -3,6 +3,7 @@ package server_test
 import (
 	"context"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -47,7 +48,9 @@ func TestAStatementEndsWithItsRequest(t *testing.T) {
 				servertest.Eventually(t, "the statement waits", waiting)
 				leave()
 			} else {
-				assert.Equal(t, "UNAVAILABLE", client.Try(query, nil).Code())
+				answer := client.Try(query, nil)
+				assert.Equal(t, "UNAVAILABLE", answer.Code())
+				assert.Equal(t, name == "the request times out", strings.Contains(answer.Raw, "500ms"))
 			}
 			servertest.Eventually(t, "the statement has ended", func() bool { return !waiting() })
 

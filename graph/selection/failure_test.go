@@ -7,14 +7,18 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"runtime"
 	"sync/atomic"
 	"testing"
 	"time"
+	"weak"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/handler"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
+	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/docket/docket/graph/exec"
 	"github.com/docket/docket/graph/model"
@@ -102,6 +106,10 @@ func (b broken) ask(query string, options ...selection.Option) gjson.Result {
 	if len(options) > 0 {
 		server.AroundFields(selection.New(schema.Schema(), b, options...).Middleware)
 	}
+	return get(server, query)
+}
+
+func get(server http.Handler, query string) gjson.Result {
 	response := httptest.NewRecorder()
 	server.ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/?query="+url.QueryEscape(query), nil))
 	return gjson.Parse(response.Body.String())
@@ -135,4 +143,22 @@ func TestAnExponentialAnswerIsRefusedBeforeItIsLoaded(t *testing.T) {
 	response := b.ask(`{ issue(id: "1") { `+fields+` } }`, selection.MaxBytes(100_000))
 	assert.Contains(t, response.Get("errors.0.message").Str, "size limit of 100000 bytes")
 	assert.Less(t, b.parents.Load(), int64(100_000/len(`{"children":}`)))
+}
+
+func TestAPlanIsFreedWithItsDocument(t *testing.T) {
+	root := broken{parents: new(atomic.Int64)}
+	schema := exec.NewExecutableSchema(exec.Config{Resolvers: root})
+	server := handler.New(schema)
+	server.AddTransport(overhttp.Transport{})
+	var planned weak.Pointer[ast.Field]
+	server.AroundFields(func(ctx context.Context, next graphql.Resolver) (any, error) {
+		planned = weak.Make(graphql.GetFieldContext(ctx).Field.Selections[0].(*ast.Field))
+		return next(ctx)
+	})
+	server.AroundFields(selection.New(schema.Schema(), root).Middleware)
+
+	response := get(server, `query($n: Int) { issue(id: "1") { children(first: $n) { nodes { number } } } }`)
+	require.Len(t, response.Get("data.issue.children.nodes").Array(), 10)
+	assert.Eventually(t, func() bool { runtime.GC(); return planned.Value() == nil }, 10*time.Second, time.Millisecond)
+	runtime.KeepAlive(server)
 }

@@ -78,7 +78,7 @@ func (c compiler) shape(typ *ast.Type, goType reflect.Type, selections ast.Selec
 		}
 	case def.IsAbstractType():
 		// Typed arguments come from FieldContext.Child, which cannot see through an interface.
-		if !takesArguments(selections, map[string]bool{}) {
+		if !c.takesArguments(def, selections) {
 			return &shape{typ: typ, variants: &variants{def: def, selections: selections}, loads: true}
 		}
 	default:
@@ -93,12 +93,8 @@ func (c compiler) object(def *ast.Definition, goType reflect.Type, selections as
 	if goType.Kind() != reflect.Struct {
 		return nil
 	}
-	satisfies := []string{def.Name}
-	for _, abstract := range c.schema.GetImplements(def) {
-		satisfies = append(satisfies, abstract.Name)
-	}
 	o := &object{goType: goType, least: len("{}")}
-	for _, collected := range graphql.CollectFields(c.op, selections, satisfies) {
+	for _, collected := range c.collect(def, selections) {
 		if slices.ContainsFunc(o.fields, func(f field) bool { return f.Alias == collected.Alias }) {
 			continue
 		}
@@ -153,19 +149,24 @@ func (f *field) arguments() bool {
 	return len(f.source.def.Arguments) > 0 || f.shape.arguments
 }
 
-func takesArguments(selections ast.SelectionSet, seen map[string]bool) bool {
-	return slices.ContainsFunc(selections, func(selection ast.Selection) bool {
-		switch s := selection.(type) {
-		case *ast.Field:
-			return len(s.Definition.Arguments) > 0 || takesArguments(s.SelectionSet, seen)
-		case *ast.InlineFragment:
-			return takesArguments(s.SelectionSet, seen)
-		case *ast.FragmentSpread:
-			if !seen[s.Name] {
-				seen[s.Name] = true
-				return takesArguments(s.Definition.SelectionSet, seen)
+// collect answers the fields that selections ask of an object type.
+func (c compiler) collect(def *ast.Definition, selections ast.SelectionSet) []graphql.CollectedField {
+	satisfies := []string{def.Name}
+	for _, abstract := range c.schema.GetImplements(def) {
+		satisfies = append(satisfies, abstract.Name)
+	}
+	return graphql.CollectFields(c.op, selections, satisfies)
+}
+
+// takesArguments reports whether selections reach a field with arguments, whatever a value of def turns out to be.
+func (c compiler) takesArguments(def *ast.Definition, selections ast.SelectionSet) bool {
+	for _, possible := range c.schema.GetPossibleTypes(def) {
+		for _, f := range c.collect(possible, selections) {
+			if len(f.Definition.Arguments) > 0 ||
+				len(f.Selections) > 0 && c.takesArguments(c.schema.Types[f.Definition.Type.Name()], f.Selections) {
+				return true
 			}
 		}
-		return false
-	})
+	}
+	return false
 }

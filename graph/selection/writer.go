@@ -55,11 +55,15 @@ func New(schema *ast.Schema, resolverRoot any, options ...Option) *Writer {
 func (w *Writer) Middleware(ctx context.Context, next graphql.Resolver) (any, error) {
 	result, err := next(ctx)
 	fc := graphql.GetFieldContext(ctx)
-	if err != nil || len(fc.Field.Selections) == 0 {
+	value := indirect(reflect.ValueOf(result))
+	if err != nil || !value.IsValid() || value.Kind() == reflect.Chan {
 		return result, err
 	}
-	value := indirect(reflect.ValueOf(result))
-	if !value.IsValid() || value.Kind() == reflect.Chan {
+	if len(fc.Field.Selections) == 0 {
+		// Text on a level that gqlgen writes counts toward the limit too.
+		if value.Kind() == reflect.String && w.budget(ctx).Add(-int64(value.Len())) < 0 {
+			return nil, w.tooLarge()
+		}
 		return result, nil
 	}
 	op := graphql.GetOperationContext(ctx)
@@ -83,8 +87,7 @@ func (w *Writer) Middleware(ctx context.Context, next graphql.Resolver) (any, er
 	r.settle()
 	switch {
 	case r.over:
-		return nil, fault.New(fault.LimitExceeded,
-			"The response would pass the size limit of %d bytes. Ask for smaller pages or fewer fields.", w.maxBytes)
+		return nil, w.tooLarge()
 	case !written:
 		return graphql.Null, nil
 	}
@@ -95,6 +98,11 @@ func (w *Writer) Middleware(ctx context.Context, next graphql.Resolver) (any, er
 // response together. Without it, each has the limit to itself.
 func (w *Writer) ShareLimit(ctx context.Context, next graphql.ResponseHandler) *graphql.Response {
 	return next(context.WithValue(ctx, budgetKey{}, w.newBudget()))
+}
+
+func (w *Writer) tooLarge() error {
+	return fault.New(fault.LimitExceeded,
+		"The response would pass the size limit of %d bytes. Ask for smaller pages or fewer fields.", w.maxBytes)
 }
 
 type budgetKey struct{}
