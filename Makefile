@@ -57,6 +57,14 @@ test: $(if $(shell command -v npm),node_modules) ## Run the tests, then list tho
 check-search-service:
 	cd examples/search-service && $(TOOL) golangci-lint run && go test -count=1 ./...
 
+.PHONY: bench bench-docs
+bench: build ## Time Docket beside its peers; BENCHFLAGS=--help lists the choices
+	go build -o bin/bench ./bench
+	bin/bench $(BENCHFLAGS)
+
+bench-docs: ## Write the last benchmark's results into docs/performance.md
+	go run ./bench --publish docs/performance.md $(BENCHFLAGS)
+
 .PHONY: lint lint-go lint-web lint-shell
 lint: lint-go lint-web lint-shell ## Lint Go, TypeScript, JavaScript, CSS and shell
 

@@ -23,6 +23,7 @@ type Config struct {
 	Trackers    `embed:"" group:"Trackers"`
 	Maintenance `embed:"" group:"Maintenance"`
 	Telemetry   `embed:"" group:"Telemetry"`
+	Benchmark   `embed:""`
 }
 
 // DefaultConfig answers what `docket serve` uses with no flag and no variable.

@@ -57,6 +57,7 @@ func Start(ctx context.Context, cfg Config) (*Server, error) {
 		// Features add jobs, routes and the API's options.
 		s.limitAPI,
 		s.answerProbes,
+		s.allowBenchmarks,
 		s.maintain,
 		s.keepBoardsLive,
 		s.publishEvents,
