@@ -123,7 +123,7 @@ func updating(t *testing.T, site Site, tr tracker.Tracker) {
 
 func states(t *testing.T, _ Site, tr tracker.Tracker) {
 	item := File(t, tr, "Disk full")
-	for _, state := range []string{tracker.Started, tracker.Done, tracker.Todo, tracker.Cancelled, tracker.Backlog} {
+	for _, state := range []string{tracker.Started, tracker.Done, tracker.Todo, tracker.Backlog, tracker.Cancelled} {
 		fields := tracker.Fields{tracker.State: state}
 		updated, err := tr.Update(t.Context(), item.Ref, fields)
 		require.NoError(t, err, state)
