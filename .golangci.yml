@@ -71,6 +71,10 @@ linters:
       - path: ^graph/[^/]+\.go$
         linters: [revive]
         text: ^unused-parameter
+      # One comment covers each block of aliases for the schema's connections.
+      - path: ^graph/model/
+        linters: [revive]
+        text: ^exported. comment on exported type \w+Connection
 
 formatters:
   enable: [gofmt, goimports]

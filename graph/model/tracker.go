@@ -4,7 +4,7 @@ import "github.com/docket/docket/store/ledger"
 
 // The connections and edges of a workspace.
 type (
-	TrackerItemConnection  = Connection[*ledger.Item] //nolint:revive // The block's comment covers them.
+	TrackerItemConnection  = Connection[*ledger.Item]
 	TrackerItemEdge        = Edge[*ledger.Item]
 	TrackerEventConnection = Connection[*ledger.Event]
 	TrackerEventEdge       = Edge[*ledger.Event]

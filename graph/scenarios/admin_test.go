@@ -147,7 +147,7 @@ func TestAnArchivedProjectIsReadOnly(t *testing.T) {
 	p.Refused(fault.ProjectArchived, "createIssue", vars{"projectId": p.ID, "title": "x"})
 	p.Refused(fault.ProjectArchived, "moveIssue", vars{"id": key})
 	p.Refused(fault.ProjectArchived, "createSprint", vars{"projectId": p.ID, "name": "x"})
-	assert.Equal(t, `{"spaces":[{"projects":{"totalCount":0},"all":{"nodes":[{"key":"WEB"}]}}]}`,
+	assert.JSONEq(t, `{"spaces":[{"projects":{"totalCount":0},"all":{"nodes":[{"key":"WEB"}]}}]}`,
 		p.Do("{ spaces { projects { totalCount } all: projects(archived: null) { nodes { key } } } }").Raw)
 	p.do("updateProject", vars{"id": "web", "archived": false})
 	p.patch(key, vars{"title": "B"})
@@ -157,9 +157,9 @@ func TestUsersFollowTheirTokens(t *testing.T) {
 	p := newProject(t)
 	p.do("upsertUser", vars{"subject": "u-1", "name": "Zoë", "email": "z@example.com"})
 	actor := access.Actor{Tenant: "acme", Subject: "u-1"}
-	assert.Equal(t, `{"viewer":{"name":"Zoë","email":"z@example.com"}}`, p.As(&actor).Do("{ viewer { name email } }").Raw)
+	assert.JSONEq(t, `{"viewer":{"name":"Zoë","email":"z@example.com"}}`, p.As(&actor).Do("{ viewer { name email } }").Raw)
 	actor.Name = "Ann"
-	assert.Equal(t, `{"viewer":{"name":"Ann"}}`, p.As(&actor).Do("{ viewer { name } }").Raw)
+	assert.JSONEq(t, `{"viewer":{"name":"Ann"}}`, p.As(&actor).Do("{ viewer { name } }").Raw)
 	assert.Equal(t, `[["Ann","Test Admin"],["Ann"]]`, p.Do(`{ users { nodes { name } } found: users(search: "Z@") { nodes { name } } }`).
 		Get("[users.nodes.#.name,found.nodes.#.name]").Raw)
 	p.as("boss", access.Admin).Refused(fault.Forbidden, "upsertUser", vars{"subject": "u-1", "name": "x"})

@@ -29,7 +29,7 @@ func TestACommentIsChangedByItsAuthorOrAnAdmin(t *testing.T) {
 	assert.Equal(t, `["Edited","WEB-1"]`, edited.Get("comment.[body,issue.key]").Raw)
 	assert.NotEmpty(t, edited.Get("comment.editedAt").Str)
 	p.do("deleteComment", vars{"id": id})
-	assert.Equal(t, `{"comments":{"totalCount":1}}`, p.issue(key, "comments { totalCount }").Raw)
+	assert.JSONEq(t, `{"comments":{"totalCount":1}}`, p.issue(key, "comments { totalCount }").Raw)
 }
 
 func TestALinkIsSeenFromBothEnds(t *testing.T) {
@@ -87,5 +87,5 @@ func TestASprintIsPlannedStartedAndCompleted(t *testing.T) {
 	p.do("startSprint", vars{"id": three})
 	p.do("completeSprint", vars{"id": three})
 	assert.Equal(t, []string{"Dragged", "Trashed", "Stays"}, p.titles(vars{"sprint": vars{"isEmpty": true}}))
-	assert.Equal(t, `{"project":{"sprints":[]}}`, p.Do(`{ project(id: "WEB") { sprints(state: [ACTIVE, PLANNED]) { id } } }`).Raw)
+	assert.JSONEq(t, `{"project":{"sprints":[]}}`, p.Do(`{ project(id: "WEB") { sprints(state: [ACTIVE, PLANNED]) { id } } }`).Raw)
 }

@@ -86,7 +86,7 @@ func TestAnAttachmentIsDownloadedByItsSignedAddress(t *testing.T) {
 	assert.NotContains(t, p.download(url).Header().Get("Content-Disposition"), "\n")
 	p.as("other", access.Member).Refused(fault.Forbidden, "deleteAttachment", vars{"id": id})
 	p.as("mo", access.Member).Mutate("deleteAttachment", vars{"id": id}, "deletedId")
-	assert.Equal(t, `{"attachments":[]}`, p.issue(key, "attachments { id }").Raw)
+	assert.JSONEq(t, `{"attachments":[]}`, p.issue(key, "attachments { id }").Raw)
 }
 
 func TestAnAttachmentMayHave25MiB(t *testing.T) {

@@ -113,5 +113,5 @@ func TestADisabledFieldHidesItsValuesAndKeepsThem(t *testing.T) {
 	}
 	p.Refused(fault.InUse, "deleteCustomField", vars{"id": tags})
 	p.do("deleteCustomField", vars{"id": tags, "deleteValues": true})
-	assert.Equal(t, `{"customFields":[],"project":{"customFields":[]}}`, p.issue(key, "customFields { id } project { customFields { id } }").Raw)
+	assert.JSONEq(t, `{"customFields":[],"project":{"customFields":[]}}`, p.issue(key, "customFields { id } project { customFields { id } }").Raw)
 }

@@ -68,7 +68,7 @@ func TestANewTypeMustFitTheParentAndTheChildren(t *testing.T) {
 	p.letTasksNest()
 	p.patch(task, vars{"title": "Old pairs stay"})
 	p.do("updateIssues", vars{"ids": []string{epic, story, task}, "patch": vars{"typeId": p.Types["Task"]}})
-	assert.Equal(t, `{"children":{"totalCount":1,"nodes":[{"key":"WEB-3"}]}}`, p.issue(story, "children { totalCount nodes { key } }").Raw)
+	assert.JSONEq(t, `{"children":{"totalCount":1,"nodes":[{"key":"WEB-3"}]}}`, p.issue(story, "children { totalCount nodes { key } }").Raw)
 }
 
 func TestATransferTakesDescendantsAndKeepsOldKeys(t *testing.T) {
