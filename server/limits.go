@@ -20,7 +20,7 @@ type Limits struct {
 	StatementTimeout time.Duration `default:"2m" help:"How long PostgreSQL lets one statement run, those of background jobs and subscriptions too. 0 turns the limit off."`
 }
 
-func (l Limits) check() error {
+func (l Limits) checkLimits() error {
 	if l.RateLimit < 0 || l.RequestTimeout < 0 || l.StatementTimeout < 0 {
 		return errors.New("DOCKET_RATE_LIMIT, DOCKET_REQUEST_TIMEOUT and DOCKET_STATEMENT_TIMEOUT must not be negative")
 	}
@@ -44,5 +44,5 @@ func (s *Server) limitAPI(context.Context) error {
 		s.api.Origins = append(s.api.Origins, origin)
 	}
 	s.api.RateLimit, s.api.RequestTimeout = s.cfg.RateLimit, s.cfg.RequestTimeout
-	return s.cfg.Limits.check()
+	return s.cfg.checkLimits()
 }

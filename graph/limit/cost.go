@@ -15,7 +15,7 @@ const (
 	// rowCost is what an item of a page costs beside its fields, since it is a row to read.
 	rowCost = 10
 	// listLength is taken for a list that has no pages, such as labels or columns.
-	listLength = 5
+	listLength = 3
 	// unpaged is the page size beneath a field that takes none.
 	unpaged = -1
 )

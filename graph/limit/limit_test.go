@@ -78,7 +78,7 @@ func TestEachLimitIsNamedAndRefusedCheaply(t *testing.T) {
 		{"cost limit", `{ issues(first: 250) { nodes { ` + nest(2, "children(first: 250) { nodes { ", "id", " } }") + ` } } }`, nil},
 		{"cost limit", `query($n: Int) { issues(last: $n) { nodes { ` + nest(2, "children(first: $n) { nodes { ", "id", " } }") + ` } } }`, vars{"n": "250"}},
 		{"cost limit", `{ issues { nodes { ` + nest(3, "children { edges { node { ", "id", " } } }") + ` } } }`, nil},
-		{"cost limit", `{ issue(id: 1) { ` + nest(10, "links { issue { ", "id", " } }") + ` } }`, nil},
+		{"cost limit", `{ issues { nodes { ` + nest(10, "links { issue { ", "id", " } }") + ` } } }`, nil},
 		{"depth limit of 20", `{ issues(filter: ` + nest(900, "{not: ", "{}", "}") + `) { totalCount } }`, nil},
 		{"depth limit of 20", filtered, vars{"f": deep}},
 		{"length limit of 5000", filtered, ids(limit.MaxListLength + 1)},
@@ -127,15 +127,17 @@ func TestRealOperationsFitEasily(t *testing.T) {
 			comments { totalCount } children { totalCount } done: children(filter: {statusCategory: [DONE]}) { totalCount }
 		} } } } } }`
 	client := graphtest.New(t)
-	for _, query := range []string{board, introspection.Query} {
+	for query, most := range map[string]int{board: 100_000, introspection.Query: 10_000} {
 		doc, errs := gqlparser.LoadQueryWithRules(graph.Schema(), query, nil)
 		require.Empty(t, errs)
 		cost, err := limit.Cost(doc.Operations[0], nil)
 		require.NoError(t, err)
-		assert.Less(t, cost, limit.MaxCost/10)
+		assert.Less(t, cost, most)
 		assert.Zero(t, testing.AllocsPerRun(10, func() { _, _ = limit.Cost(doc.Operations[0], nil) }))
 		client.Do(query)
 	}
+	// What a newcomer might click together, with no thought of page sizes.
+	client.Do(`{ spaces { projects { nodes { boards { columns { issues { nodes { key title status { name } } } } } } } } }`)
 }
 
 func TestWhatGqlgenWouldPanicOnIsInvalidInput(t *testing.T) {

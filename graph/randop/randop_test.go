@@ -29,7 +29,7 @@ func TestOperationsAreValidAndFollowFromTheSeed(t *testing.T) {
 	a.Odd, b.Odd = 0.2, 0.2
 	for range 300 {
 		ops := []randop.Operation{a.Query(), a.Mutation()}
-		require.Equal(t, ops, []randop.Operation{b.Query(), b.Mutation()})
+		require.Equal(t, []randop.Operation{b.Query(), b.Mutation()}, ops)
 		for _, op := range ops {
 			_, errs := gqlparser.LoadQueryWithRules(schema, op.Query, nil)
 			require.Empty(t, errs, op.Query)
