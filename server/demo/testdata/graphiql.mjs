@@ -7,7 +7,10 @@ const [chromium, address] = process.argv.slice(2);
 async function run(page, tab) {
   await page.locator(".graphiql-tab").getByRole("button", { name: tab, exact: true }).click();
   await page.locator(".graphiql-query-editor").getByText(tab, { exact: true }).first().waitFor();
-  await page.getByRole("button", { name: /^(Run|Execute)/ }).first().click();
+  await page
+    .getByRole("button", { name: /^(Run|Execute)/ })
+    .first()
+    .click();
 }
 
 const answered = (page, text) => page.locator(".result-window").getByText(text).first().waitFor();
@@ -19,8 +22,14 @@ await inBrowser(chromium, address, async (open) => {
   await capture(page, "graphiql");
   assert.equal(new URL(page.url()).hash, "", "the token has left the address");
 
-  // The token outlasts a reload.
+  // The token outlasts a reload, and signs the WebSocket in too.
   await page.reload();
-  await run(page, "Drag");
-  await answered(page, "fromColumn");
+  const socket = page.waitForEvent("websocket");
+  await run(page, "Live");
+  await socket;
+
+  const other = await open();
+  await run(other, "Drag");
+  await answered(other, "fromColumn");
+  await answered(page, "ISSUE_MOVED");
 });

@@ -1,7 +1,7 @@
 import { useMutation, useReactiveVar } from "@apollo/client/react";
 import { useCallback, useEffect, useState } from "react";
 import { client, connected } from "../client";
-import { AddCardDocument, IssueDocument, type IssueFilter } from "../generated/graphql";
+import { AddCardDocument, type IssueFilter } from "../generated/graphql";
 import { IssuePanel } from "../issue/IssuePanel";
 import { Notice } from "../ui";
 import { Columns } from "./Columns";
@@ -13,7 +13,7 @@ function onIssueChanged(id: string) {
   client
     .refetchQueries({
       include: "active",
-      onQueryUpdated: (query) => query.query === IssueDocument && query.variables.id === id,
+      onQueryUpdated: (query) => query.queryName === "Issue" && query.variables.id === id,
     })
     .catch(() => {}); // The panel shows its own errors.
 }

@@ -27,6 +27,7 @@ const cardChanges: ChangeKind[] = [
   "ISSUE_MOVED",
   "ISSUE_DELETED",
   "ISSUE_RESTORED",
+  "ISSUE_TRANSFERRED",
   "COMMENTS_CHANGED",
 ];
 

@@ -5,13 +5,18 @@ type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
 export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
 import type { TypedDocumentNode as DocumentNode } from '@graphql-typed-document-node/core';
 export type ActivityKind =
+  | 'ATTACHED'
+  /** `to.refId` is the comment's id. */
   | 'COMMENTED'
   | 'CREATED'
   | 'DELETED'
+  | 'DETACHED'
   | 'FIELD_CHANGED'
   | 'LINKED'
   | 'RESTORED'
   | 'STATUS_CHANGED'
+  /** `from` and `to` hold the project's id and the issue's key. */
+  | 'TRANSFERRED'
   | 'UNLINKED';
 
 export type ChangeKind =
@@ -20,6 +25,8 @@ export type ChangeKind =
   | 'ISSUE_DELETED'
   | 'ISSUE_MOVED'
   | 'ISSUE_RESTORED'
+  /** The issue came from another project, or left for one. */
+  | 'ISSUE_TRANSFERRED'
   | 'ISSUE_UPDATED'
   /** Boards, sprints or catalogs changed, and issues may have changed with them: load again. */
   | 'PROJECT_CHANGED'
@@ -54,6 +61,7 @@ export type CreateIssueInput = {
   typeId?: string | null | undefined;
 };
 
+/** Give the condition that fits the field's type. A field is empty in a project where it is disabled. */
 export type CustomFieldFilter = {
   date?: DateFilter | null | undefined;
   fieldId: string;
@@ -64,7 +72,7 @@ export type CustomFieldFilter = {
   user?: IdFilter | null | undefined;
 };
 
-/** Give the one value that fits the field's type. */
+/** Give the one value that fits the field's type. An empty `text` or `optionIds` clears the field. */
 export type CustomFieldValueInput = {
   date?: string | null | undefined;
   fieldId: string;
@@ -94,6 +102,7 @@ export type DateTimeFilter = {
 export type IdFilter = {
   /** An empty list matches nothing. */
   in?: Array<string> | null | undefined;
+  /** True matches where nothing is set, and false where anything is. */
   isEmpty?: boolean | null | undefined;
 };
 
@@ -184,6 +193,7 @@ export type Priority =
   | 'NONE'
   | 'URGENT';
 
+/** What a status means, whatever it is called. */
 export type StatusCategory =
   | 'BACKLOG'
   | 'CANCELLED'
@@ -192,15 +202,21 @@ export type StatusCategory =
   | 'TODO';
 
 export type TextFilter = {
+  /** Literal text, in any letter case. */
   contains?: string | null | undefined;
+  /** The whole text, in its letter case. */
   eq?: string | null | undefined;
 };
 
+/** A kind of tracker that a workspace can be bound to. */
 export type TrackerKind =
   /** This server's own projects. */
   | 'DOCKET'
+  /** Gitea's issues. */
   | 'GITEA'
+  /** GitHub's issues, in the cloud or self-hosted. */
   | 'GITHUB'
+  /** Plane, in the cloud or self-hosted. */
   | 'PLANE';
 
 export type PersonFragment = { id: string, name: string };
@@ -234,6 +250,7 @@ export type MoreCardsQueryVariables = Exact<{
 
 
 export type MoreCardsQuery = { node:
+    | { __typename: 'Attachment' }
     | { __typename: 'Board' }
     | { __typename: 'BoardColumn', issues: { totalCount: number, pageInfo: { hasNextPage: boolean, endCursor: string | null }, nodes: Array<{ id: string, key: string, title: string, rank: string, version: number, priority: Priority, estimate: number | null, matches: boolean, type: { id: string, name: string }, status: { id: string, name: string }, reachableStatuses: Array<{ id: string }>, assignee: { id: string, name: string } | null, labels: Array<{ id: string, name: string, color: string | null }> }> } }
     | { __typename: 'Comment' }
