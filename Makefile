@@ -23,6 +23,10 @@ run-search: build ## Serve the demo with the example search service and a privat
 	go build -o bin/run-search ./examples/run-search
 	bin/run-search
 
+.PHONY: portal
+portal: build examples/portal/node_modules ## Serve the example portal on the demo
+	tools/portal.sh
+
 .PHONY: build
 build: ## Build bin/docket
 	go build -o bin/docket ./server/cmd/docket
@@ -49,13 +53,8 @@ test-race: ## Run the tests under the race detector, and fail on a leaked gorout
 
 # The server builds and runs without Node, so without it the tests that need it skip themselves.
 .PHONY: test
-test: $(if $(shell command -v npm),node_modules) ## Run the tests, then list those left out and what each needs
+test: $(if $(shell command -v npm),node_modules examples/portal/node_modules) ## Run the tests, then list those left out and what each needs
 	$(TOOL) gotestsum --format-hide-empty-pkg --raw-command -- $(EACH_MODULE) go test -json -count=1 -vet=off $(TESTFLAGS) $(PKG)
-
-# The example search service is a module of its own, which ./... does not reach.
-.PHONY: check-search-service
-check-search-service:
-	cd examples/search-service && $(TOOL) golangci-lint run && go test -count=1 ./...
 
 .PHONY: bench bench-docs
 bench: build ## Time Docket beside its peers; BENCHFLAGS=--help lists the choices
@@ -71,8 +70,9 @@ lint: lint-go lint-web lint-shell ## Lint Go, TypeScript, JavaScript, CSS and sh
 lint-go:
 	$(EACH_MODULE) $(TOOL) golangci-lint run $(PKG)
 
-lint-web: node_modules
+lint-web: node_modules examples/portal/node_modules
 	npx biome check --error-on-warnings
+	cd examples/portal && npm run --silent check
 
 lint-shell:
 	shellcheck .ci/run $$(git ls-files '*.sh')
@@ -82,8 +82,8 @@ format: node_modules ## Format all code
 	$(EACH_MODULE) $(TOOL) golangci-lint fmt $(PKG)
 	npx biome check --write
 
-.PHONY: generate generate-go generate-graphiql
-generate: generate-go generate-graphiql ## Regenerate everything that is generated and committed
+.PHONY: generate generate-go generate-graphiql generate-portal
+generate: generate-go generate-graphiql generate-portal ## Regenerate everything that is generated and committed
 
 generate-go:
 	go tool gqlgen generate
@@ -91,11 +91,13 @@ generate-go:
 generate-graphiql: server/graphiql/web/node_modules
 	cd server/graphiql/web && npm run --silent build
 
+generate-portal: examples/portal/node_modules
+	cd examples/portal && npm run --silent generate -- --errors-only
+
 .PHONY: tidy
 tidy:
 	tools/each-module.sh go mod tidy
 	cd tools && go mod tidy
-	cd examples/search-service && go mod tidy
 
 .PHONY: verify verify-generated verify-schema
 verify: verify-generated verify-schema ## Check that generated files are current and that the schema breaks no client
