@@ -26,12 +26,14 @@ type attempt struct {
 	query string
 	// tenantWide marks what another space of the same tenant may see, or needs a grant on every space.
 	tenantWide bool
+	// byGrant marks what is FORBIDDEN without a grant, whether or not it exists.
+	byGrant bool
 }
 
 // attempts answers an attempt for each root field, by the field's name.
-var attempts = []func(project) map[string]attempt{trackerAttempts}
+var attempts = []func(project) map[string]attempt{spaceAttempts, workspaceAttempts}
 
-func trackerAttempts(p project) map[string]attempt {
+func spaceAttempts(p project) map[string]attempt {
 	s, app := p.Statuses, p.sibling("APP")
 	p.do("updateProject", vars{"id": p.ID, "name": secret})
 	p.do("updateBoard", vars{"id": p.Board, "name": secret})
@@ -180,7 +182,7 @@ func TestEveryOperationRefusesOutsidersAndLowerRoles(t *testing.T) {
 		foreign := a.run(otherTenant, field)
 		assert.NotContains(t, foreign.Raw, secret, field)
 		assert.NotEqual(t, "INTERNAL", foreign.Get(code).Str, field)
-		assert.Equal(t, map[bool]string{false: "NOT_FOUND", true: "FORBIDDEN"}[a.tenantWide], a.run(otherSpace, field).Get(code).Str, field)
+		assert.Equal(t, map[bool]string{false: "NOT_FOUND", true: "FORBIDDEN"}[a.tenantWide || a.byGrant], a.run(otherSpace, field).Get(code).Str, field)
 		assert.Equal(t, "FORBIDDEN", a.run(viewer, field).Get(code).Str, field)
 		if a.need == access.Admin {
 			assert.Equal(t, "FORBIDDEN", a.run(member, field).Get(code).Str, field)

@@ -35,7 +35,8 @@ func TestEveryTableHasAPolicyOrIsClosedToRequests(t *testing.T) {
 
 func TestAStatementWithNoConditionSeesNothingOfAnotherTenant(t *testing.T) {
 	p := newProject(t)
-	trackerAttempts(p)
+	spaceAttempts(p)
+	workspaceAttempts(p)
 	const count = `SELECT name FROM (` + tenantTables + ` OFFSET 0) AS tables (name)
 		WHERE query_to_xml('SELECT 1 AS one FROM ' || name, true, false, '')::text LIKE '%<one>%'`
 	assert.Greater(t, len(valuesAs(t, p.DB, p.Actor, count)), 25)
