@@ -76,10 +76,10 @@ func search(ctx context.Context, bin string, as account, programs ...string) []i
 	var all []installed
 	seen := map[string]bool{}
 	for _, dir := range candidates(bin) {
-		// A link on PATH leads to the whole installation.
+		// A link on PATH leads to the whole installation, or else to Debian's wrapper, which picks versions of its own.
 		first, err := filepath.EvalSymlinks(filepath.Join(dir, programs[0]))
 		if err != nil || filepath.Base(first) != programs[0] {
-			first = filepath.Join(dir, programs[0])
+			continue
 		}
 		dir, err := filepath.Abs(filepath.Dir(first))
 		if err != nil || seen[dir] || !holds(dir, programs) {
