@@ -18,13 +18,17 @@ const (
 
 // follow feeds the index until ctx ends. Docket declares the queue, so a missing one is waited for like a missing broker.
 func follow(ctx context.Context, url string, x *index) {
+	var logged string
 	for {
 		err := consume(ctx, url, x)
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(time.Second):
-			slog.Warn("not reading the queue; trying again", "error", err)
+		}
+		if err.Error() != logged {
+			logged = err.Error()
+			slog.Warn("not reading the queue; trying again every second", "error", err)
 		}
 	}
 }
