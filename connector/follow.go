@@ -48,9 +48,8 @@ func (c *Connector) Follow(ctx context.Context) error {
 			reading.Add(1)
 			reads.Go(func() {
 				c.follow(ctx, lease)
-				if reading.Add(-1) == maxReads-1 {
-					c.wake() // More may be due than there was room for.
-				}
+				reading.Add(-1)
+				c.wake() // More may be due than there was room for.
 			})
 		}
 		select {

@@ -19,6 +19,9 @@ const (
 	lookBack = 2 * time.Minute
 	// maxItemFailures is how many items may fail to be read before the tracker itself counts as down.
 	maxItemFailures = 3
+	// maxPages and maxItems end a listing that would not end by itself.
+	maxPages = 50_000
+	maxItems = 2_000_000
 	// batch is how many items that a sweep did not list are saved at a time.
 	batch = 50
 )
@@ -43,15 +46,15 @@ func (r *read) run(ctx context.Context) error {
 			since = since.Add(-lookBack)
 		}
 	}
-	for next := ""; ; {
+	for next, pages := "", 0; ; {
 		page, err := call(ctx, r.session, "changed", func(ctx context.Context, t tracker.Tracker) (tracker.Page, error) {
 			return t.Changed(ctx, since, next)
 		})
 		if err != nil {
 			return err
 		}
-		if page.Next != "" && page.Next == next {
-			return tracker.Fail(fault.TrackerUnavailable, "The tracker answers the same page again and again.")
+		if pages++; pages > maxPages || len(r.listed) > maxItems {
+			return tracker.Fail(fault.TrackerRefused, "The project's listing goes on past %d pages or %d items.", maxPages, maxItems)
 		}
 		if err := r.absorb(ctx, page); err != nil {
 			return err

@@ -101,6 +101,19 @@ func TestGitHubQuirks(t *testing.T) {
 	assert.Equal(t, fault.TrackerUnavailable, fault.CodeOf(err), "an issue that cannot be read is not absent")
 }
 
+func TestALinkHeaderLeadsNeitherToAnotherHostNorOnForEver(t *testing.T) {
+	site, _ := connectortest.GitHub(t)
+	elsewhere, proxy := connectortest.NewProxy(t, site), connectortest.NewProxy(t, site)
+	proxy.On(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		w.Header().Set("Link", "<"+elsewhere.URL+`/comments?page=2>; rel="next"`)
+		fmt.Fprint(w, "[]")
+	}, "/comments")
+	site.Account.BaseURL = proxy.URL
+	_, err := site.Open(t).Comments(t.Context(), "1")
+	require.ErrorContains(t, err, "1000 pages")
+	assert.Zero(t, elsewhere.Count())
+}
+
 func FuzzWebhook(f *testing.F) {
 	const deletion = `{"action":"deleted","repository":{"full_name":"acme/ops"}}`
 	f.Add("secret", []byte(deletion), false)

@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -118,11 +119,14 @@ func (r *repository) issuePath(id string) string { return r.path + "/issues/" + 
 func (r *repository) firstPage() url.Values { return url.Values{r.pageSize: {"100"}} }
 
 func all[T any](ctx context.Context, r *repository, path string) ([]T, error) {
-	var entries []T
+	var (
+		entries []T
+		budget  rest.Budget
+	)
 	for query := r.firstPage(); len(query) > 0; {
 		var page []T
 		answer, err := r.api.Read(ctx, path, query, &page)
-		if err != nil {
+		if err := cmp.Or(err, budget.Spend(answer)); err != nil {
 			return nil, err
 		}
 		entries, query = append(entries, page...), nextPage(answer)

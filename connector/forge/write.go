@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"slices"
@@ -107,7 +108,10 @@ func (r *repository) ensureLabels(ctx context.Context, names []string) ([]int64,
 
 // labels counts pages itself, because Gitea sends no Link header with its labels.
 func (r *repository) labels(ctx context.Context) ([]label, error) {
-	var known []label
+	var (
+		known  []label
+		budget rest.Budget
+	)
 	query := r.firstPage()
 	for number := 1; ; number++ {
 		query.Set("page", strconv.Itoa(number))
@@ -115,7 +119,7 @@ func (r *repository) labels(ctx context.Context) ([]label, error) {
 		answer, err := r.api.Read(ctx, r.path+"/labels", query, &page)
 		known = append(known, page...)
 		total, _ := strconv.Atoi(answer.Header.Get("X-Total-Count"))
-		if err != nil || len(page) == 0 || len(known) >= total {
+		if err := cmp.Or(err, budget.Spend(answer)); err != nil || len(page) == 0 || len(known) >= total {
 			return known, err
 		}
 	}

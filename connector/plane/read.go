@@ -1,6 +1,7 @@
 package plane
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -30,7 +31,7 @@ func (p *project) Project() tracker.Project {
 
 // Changed walks from the latest change back, because Plane cannot filter by time.
 func (p *project) Changed(ctx context.Context, since time.Time, cursor string) (tracker.Page, error) {
-	entries, next, err := page[json.RawMessage](ctx, p, "work-items/", url.Values{"order_by": {"-updated_at"}}, cursor)
+	entries, next, err := page[json.RawMessage](ctx, p, "work-items/", url.Values{"order_by": {"-updated_at"}}, cursor, new(rest.Budget))
 	if err != nil {
 		return tracker.Page{}, err
 	}
@@ -85,7 +86,7 @@ func (p *project) Comments(ctx context.Context, itemID string) ([]tracker.Commen
 func itemPath(id string) string { return "work-items/" + url.PathEscape(id) + "/" }
 
 // page sends the size with every page, since the cursor is only a page's number.
-func page[T any](ctx context.Context, p *project, path string, query url.Values, cursor string) (entries []T, next string, err error) {
+func page[T any](ctx context.Context, p *project, path string, query url.Values, cursor string, budget *rest.Budget) (entries []T, next string, err error) {
 	query.Set("per_page", "100")
 	if cursor != "" {
 		query.Set("cursor", cursor)
@@ -95,7 +96,8 @@ func page[T any](ctx context.Context, p *project, path string, query url.Values,
 		NextCursor string `json:"next_cursor"`
 		More       bool   `json:"next_page_results"`
 	}
-	if _, err := p.api.Read(ctx, p.path+path, query, &body); err != nil {
+	answer, err := p.api.Read(ctx, p.path+path, query, &body)
+	if err := cmp.Or(err, budget.Spend(answer)); err != nil {
 		return nil, "", err
 	}
 	if !body.More {
@@ -105,9 +107,12 @@ func page[T any](ctx context.Context, p *project, path string, query url.Values,
 }
 
 func all[T any](ctx context.Context, p *project, path string) ([]T, error) {
-	var entries []T
+	var (
+		entries []T
+		budget  rest.Budget
+	)
 	for cursor := ""; ; {
-		more, next, err := page[T](ctx, p, path, url.Values{}, cursor)
+		more, next, err := page[T](ctx, p, path, url.Values{}, cursor, &budget)
 		entries, cursor = append(entries, more...), next
 		if err != nil || cursor == "" {
 			return entries, err

@@ -91,6 +91,18 @@ func (c *Client) do(ctx context.Context, method, path string, query url.Values, 
 	return answer, c.refusal(answer)
 }
 
+// Budget bounds a list that is read whole, since the host may be one that a tenant made to never stop.
+type Budget struct{ pages, bytes int }
+
+// Spend counts a page against the budget.
+func (b *Budget) Spend(page Answer) error {
+	const maxPages = 1000
+	if b.pages, b.bytes = b.pages+1, b.bytes+len(page.Body); b.pages > maxPages || b.bytes > maxAnswer {
+		return tracker.Fail(fault.TrackerRefused, "A list in the tracker has over %d pages or %d MiB.", maxPages, maxAnswer>>20)
+	}
+	return nil
+}
+
 // Decode reads the JSON that a tracker sent about an item, or about none where itemID is empty.
 func Decode(itemID string, body []byte, into any) error {
 	err := json.Unmarshal(body, into)

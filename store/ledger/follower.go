@@ -11,6 +11,8 @@ import (
 const (
 	// LeaseTTL is how long a read may go without renewing its lease before another server takes over.
 	LeaseTTL = 15 * time.Second
+	// TenantReads bounds one tenant's reads at a time, so that its slow tracker cannot hold up everyone's followers.
+	TenantReads = 8
 	// SweepEvery is how often the whole project is read.
 	SweepEvery = 24 * time.Hour
 	// EventRetention is how long trackerEvents reaches back.
@@ -40,15 +42,22 @@ type Lease struct {
 func LeaseDue(ctx context.Context, db *store.DB, poll time.Duration, limit int) ([]*Lease, error) {
 	return store.AcrossTenants(ctx, db, func(tx *store.Tx) ([]*Lease, error) {
 		return store.All[Lease](ctx, tx, store.SQL(`
-			WITH due AS MATERIALIZED (
-				SELECT f.workspace_id, f.tenant FROM tracker_follower f JOIN workspace w ON (w.id, w.tenant) = (f.workspace_id, f.tenant)
-				WHERE w.enabled AND f.held_until <= now() AND (f.due_at <= now() OR f.lease IS NOT NULL)
-				ORDER BY f.due_at LIMIT ? FOR NO KEY UPDATE OF f SKIP LOCKED)
+			WITH queue AS (
+				SELECT f.workspace_id, f.tenant, f.due_at,
+					row_number() OVER (PARTITION BY f.tenant ORDER BY f.held_until > now() DESC, f.due_at) AS place
+				FROM tracker_follower f JOIN workspace w ON (w.id, w.tenant) = (f.workspace_id, f.tenant)
+				WHERE w.enabled AND (f.lease IS NOT NULL OR f.held_until <= now() AND f.due_at <= now())),
+			due AS MATERIALIZED (
+				SELECT f.* FROM (SELECT * FROM queue WHERE place <= ? ORDER BY due_at) AS next, LATERAL (
+					SELECT workspace_id, tenant FROM tracker_follower
+					WHERE (workspace_id, tenant) = (next.workspace_id, next.tenant) AND held_until <= now()
+					FOR NO KEY UPDATE SKIP LOCKED) AS f
+				LIMIT ?)
 			UPDATE tracker_follower f SET lease = gen_random_uuid(), held_until = now() + ?, due_at = now() + ?
 			FROM due WHERE (f.workspace_id, f.tenant) = (due.workspace_id, due.tenant)
 			RETURNING f.lease, f.tenant::text, f.workspace_id, now() AS started_at, f.bound_at, f.cursor_at, f.calm,
 				f.swept_at IS NULL AS first, coalesce(f.swept_at <= greatest(f.sweep_asked_at, now() - ?), true) AS sweep`,
-			limit, interval(LeaseTTL), interval(poll), interval(SweepEvery)))
+			TenantReads, limit, interval(LeaseTTL), interval(poll), interval(SweepEvery)))
 	})
 }
 
