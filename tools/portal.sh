@@ -6,8 +6,10 @@ cd "$(dirname "$0")/.."
 export DOCKET_URL=http://${DOCKET_LISTEN:-127.0.0.1:8080}
 ready() { curl --silent --fail --output /dev/null "$DOCKET_URL/readyz"; }
 
+port=${PORT:-5173}
+
 if ! ready; then
-  bin/docket serve --demo &
+  bin/docket serve --demo --issue-url "http://127.0.0.1:$port/?issue={key}" &
   server=$!
   trap 'kill $server 2>/dev/null; wait' EXIT
   until ready; do
@@ -17,7 +19,6 @@ if ! ready; then
 fi
 
 token=$(bin/docket token --tenant demo --subject demo --name 'Demo User' --space '*=admin' --workspace '*=admin')
-port=${PORT:-5173}
-printf '\nThe portal, signed in:\n  http://127.0.0.1:%s/#token=%s\n\n' "$port" "$token"
+printf '\nThe portal, signed in:\n  http://127.0.0.1:%s/?project=WEB#token=%s\n\n' "$port" "$token"
 cd examples/portal
 node_modules/.bin/vite --host 127.0.0.1 --port "$port" --strictPort --logLevel warn

@@ -15,7 +15,8 @@ export function App() {
   const projects = data.spaces.flatMap((space) => space.projects.nodes);
   const address = new URLSearchParams(location.search);
   const workspace = address.get("workspace");
-  const project = workspace ? undefined : (address.get("project") ?? projects[0]?.key);
+  const issue = address.get("issue") ?? undefined;
+  const project = workspace ? undefined : (address.get("project") ?? issue?.split("-")[0] ?? projects[0]?.key);
 
   return (
     <>
@@ -35,7 +36,7 @@ export function App() {
         <Avatar person={data.viewer} />
       </nav>
       {workspace && <WorkspacePage id={workspace} />}
-      {project && <BoardPage projectId={project} />}
+      {project && <BoardPage projectId={project} issueKey={issue} />}
       {!workspace && !project && <Notice>This token sees no project.</Notice>}
     </>
   );

@@ -98,12 +98,26 @@ async function filtersFollowChanges(here, there) {
   await here.getByRole("complementary").getByText("Platforms").first().waitFor();
   await capture(here, "issue");
   await here.getByLabel("Priority", { exact: true }).selectOption("Urgent");
-  await card(there, key).waitFor();
-  await here
-    .locator(".history")
-    .getByText(/→ Urgent/i)
-    .waitFor();
+  await card(there, key).click();
+  await there.locator(".history").getByText("High → Urgent").waitFor();
+
+  // An open panel follows what others do.
+  await here.getByLabel("Status").selectOption("QA Review");
+  await there.locator(".history").getByText("In Progress → QA Review").waitFor();
   await here.keyboard.press("Escape");
+}
+
+async function reloadsWhenTheProjectChanges(page) {
+  const ask = async (query) => {
+    const response = await page.request.post(new URL("/graphql", page.url()).href, {
+      headers: { Authorization: `Bearer ${token}` },
+      data: { query },
+    });
+    return (await response.json()).data;
+  };
+  const { issue } = await ask('{ issue(id: "WEB-9") { labels { id } } }');
+  await ask(`mutation { updateLabel(input: {id: "${issue.labels[0].id}", name: "renamed"}) { label { id } } }`);
+  await card(page, "WEB-9").getByText("renamed").waitFor();
 }
 
 async function catchesUpAfterARestart(page) {
@@ -137,6 +151,7 @@ try {
     await markupStaysText(here, there);
     await filtersFollowChanges(here, there);
     await aRefusedDropSnapsBack(here);
+    await reloadsWhenTheProjectChanges(here);
     await catchesUpAfterARestart(here);
     await showsTheWorkspace(here);
   });

@@ -13,14 +13,14 @@ function onIssueChanged(id: string) {
   client
     .refetchQueries({
       include: "active",
-      onQueryUpdated: (query) => query.queryName === "Issue" && query.variables.id === id,
+      onQueryUpdated: (query) => query.queryName === "Issue" && query.getCurrentResult().data?.issue?.id === id,
     })
     .catch(() => {}); // The panel shows its own errors.
 }
 
-export function BoardPage({ projectId }: { projectId: string }) {
+export function BoardPage({ projectId, issueKey }: { projectId: string; issueKey?: string }) {
   const [filter, setFilter] = useState<IssueFilter>({});
-  const [openId, setOpenId] = useState<string>();
+  const [openId, setOpenId] = useState(issueKey);
   const [error, onError] = useState<Error>();
   const live = useReactiveVar(connected);
   const { board, pending, loadMore, move } = useLiveBoard(projectId, filter, { onIssueChanged, onError });

@@ -17,10 +17,10 @@ interface Props {
   onError(error: Error): void;
 }
 
-/** Shows one issue. The board's stream has it read again after each change, the panel's own included. */
+/** Shows one issue. The board's stream has it read again when someone else changes it. */
 export function IssuePanel({ id, onOpen, onClose, onError }: Props) {
   const { data, error } = useQuery(IssueDocument, { variables: { id }, fetchPolicy: "cache-and-network" });
-  const [editIssue] = useMutation(EditIssueDocument);
+  const [editIssue] = useMutation(EditIssueDocument, { refetchQueries: [IssueDocument] });
   const edit = (patch: IssuePatch) => editIssue({ variables: { id, patch } }).catch(onError);
   const issue = data?.issue;
 
@@ -119,7 +119,7 @@ export function IssuePanel({ id, onOpen, onClose, onError }: Props) {
 
 function CommentForm({ issueId, onError }: { issueId: string } & Pick<Props, "onError">) {
   const [body, setBody] = useState("");
-  const [addComment, { loading }] = useMutation(AddCommentDocument);
+  const [addComment, { loading }] = useMutation(AddCommentDocument, { refetchQueries: [IssueDocument] });
   const send = () => addComment({ variables: { input: { issueId, body } } }).then(() => setBody(""), onError);
   return (
     <form action={send}>
