@@ -13,9 +13,9 @@ import (
 // locking says which issues an operation is about.
 type locking struct {
 	ids []store.ID
-	// alsoProject is locked with the issues' own.
-	alsoProject store.ID
-	trash       bool
+	// alsoProjects are locked with the issues' own.
+	alsoProjects []store.ID
+	trash        bool
 }
 
 // queue queues the locks of the issues' projects and then a read of the issues. The function that it answers
@@ -26,7 +26,7 @@ func (l locking) queue(tx *store.Tx) func(context.Context) ([]*Issue, error) {
 		found  []*Issue
 	)
 	tx.QueueProjectLocks(store.SQL(`SELECT project_id FROM stored_issue WHERE id = ANY(?0)
-		UNION ALL SELECT ?1::uuid WHERE ?1::uuid IS NOT NULL`, l.ids, l.alsoProject), &locked)
+		UNION ALL SELECT unnest(?1::uuid[])`, l.ids, l.alsoProjects), &locked)
 	q := store.Select[Issue]().Where("id = ANY(?)", store.Bind(l.ids))
 	if l.trash {
 		withTrash(q)

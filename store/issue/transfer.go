@@ -57,7 +57,7 @@ func Transfer(ctx context.Context, tx *store.Tx, in TransferInput) ([]*Issue, er
 	if err != nil {
 		return nil, err
 	}
-	locked, err := locking{alsoProject: target.ID}.lock(ctx, tx, Ref{"id", in.ID})
+	locked, err := locking{alsoProjects: []store.ID{target.ID}}.lock(ctx, tx, Ref{"id", in.ID})
 	if err != nil {
 		return nil, err
 	}

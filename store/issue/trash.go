@@ -15,22 +15,21 @@ import (
 
 // Delete puts an issue and all its descendants in the trash, and answers them. It needs MEMBER.
 func Delete(ctx context.Context, tx *store.Tx, in store.ByRef) ([]*Issue, error) {
-	root, err := LockOne(ctx, tx, "id", in.ID)
+	root, locked, err := locking{}.lockLinked(ctx, tx, Ref{"id", in.ID})
 	if err != nil {
 		return nil, err
 	}
-	return cascade(ctx, tx, root, activity.Deleted, change.IssueDeleted,
+	return cascade(ctx, tx, root, locked, activity.Deleted, change.IssueDeleted,
 		store.SQL("deleted_at = ?, deleted_with = ?", tx.Now(), root.ID), store.SQL("id = ANY(?)", descendants(root.ID, "issue")))
 }
 
 // Restore brings back an issue and the descendants that were deleted with it, and answers them: none for
 // an issue that is not in the trash. It needs MEMBER.
 func Restore(ctx context.Context, tx *store.Tx, in store.ByRef) ([]*Issue, error) {
-	issues, err := locking{trash: true}.lock(ctx, tx, Ref{"id", in.ID})
-	if err != nil || issues[0].DeletedAt == nil {
+	root, locked, err := locking{trash: true}.lockLinked(ctx, tx, Ref{"id", in.ID})
+	if err != nil || root.DeletedAt == nil {
 		return nil, err
 	}
-	root := issues[0]
 	parent, err := store.Value[string](ctx, tx, store.SQL("SELECT key FROM stored_issue WHERE id = ? AND deleted_at IS NOT NULL", root.ParentID))
 	if err != nil {
 		return nil, err
@@ -38,19 +37,24 @@ func Restore(ctx context.Context, tx *store.Tx, in store.ByRef) ([]*Issue, error
 	if parent != "" {
 		return nil, fault.New(fault.ParentDeleted, "The parent of %s is in the trash. Restore %s first.", root.Key, parent).At("id")
 	}
-	return cascade(ctx, tx, root, activity.Restored, change.IssueRestored, store.SQL("deleted_at = NULL, deleted_with = NULL"),
+	return cascade(ctx, tx, root, locked, activity.Restored, change.IssueRestored, store.SQL("deleted_at = NULL, deleted_with = NULL"),
 		store.SQL("project_id = ? AND deleted_at = ? AND deleted_with = ?", root.ProjectID, *root.DeletedAt, root.ID))
 }
 
 // cascade changes a root and descendants of it, and answers them: the root, then the others by number.
-func cascade(ctx context.Context, tx *store.Tx, root *Issue, entry activity.Kind, kind change.Kind, set, where store.Query) ([]*Issue, error) {
+func cascade(ctx context.Context, tx *store.Tx, root *Issue, locked []store.ID,
+	entry activity.Kind, kind change.Kind, set, where store.Query,
+) ([]*Issue, error) {
 	issues, err := rewrite(ctx, tx, set, where)
+	if err != nil {
+		return nil, err
+	}
 	slices.SortFunc(issues, rootFirst(root.ID))
 	store.Insert(tx, store.Map(issues, func(i *Issue) *activity.Activity { return activity.New(tx, i.ID, entry, nil, nil) })...)
 	change.Record(tx, store.Map(issues, func(i *Issue) change.Change {
 		return change.Change{Kind: kind, ProjectID: i.ProjectID, IssueID: i.ID, Edited: true}
 	})...)
-	return issues, err
+	return issues, tellLinked(ctx, tx, issues, locked)
 }
 
 func rootFirst(root store.ID) func(a, b *Issue) int {
