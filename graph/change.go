@@ -27,17 +27,17 @@ func (r *root) Change() exec.ChangeResolver             { return changeResolver{
 
 // ProjectChanges finds where the stream starts. It answers no channel, because the hub reads the changes through Changes.
 func (r subscriptionResolver) ProjectChanges(ctx context.Context, projectID string, after *string) (<-chan *change.Entry, error) {
-	start, err := store.Read(ctx, r.DB, access.ActorOf(ctx), func(tx *store.Tx) (change.Cursor, error) {
-		p, err := project.Projects.Find(ctx, tx, "projectId", projectID)
-		if err != nil {
-			return change.Cursor{}, err
-		}
-		return change.Start(ctx, tx, p.ID, after)
-	})
+	tx := r.DB.Reader(access.ActorOf(ctx))
+	defer tx.Close(ctx)
+	p, err := project.Projects.Find(ctx, tx, "projectId", projectID)
 	if err != nil {
 		return nil, err
 	}
-	return nil, live.Follow(ctx, start)
+	start, err := change.Start(ctx, tx, p.ID, after)
+	if err != nil {
+		return nil, err
+	}
+	return nil, live.Follow(ctx, p.SpaceID, start)
 }
 
 func (projectResolver) ChangeCursor(ctx context.Context, projects []*project.Project) ([]string, error) {

@@ -78,12 +78,15 @@ func (h *Hub) InterceptOperation(ctx context.Context, next graphql.OperationHand
 }
 
 // Follow makes the subscription that is being resolved answer the changes after a cursor.
-// The resolver has found the cursor's project as the caller.
-func Follow(ctx context.Context, after change.Cursor) error {
+// The resolver has found the cursor's project, and its space, as the caller.
+func Follow(ctx context.Context, space store.ID, after change.Cursor) error {
 	s, actor := ctx.Value(subscriberKey{}).(*subscriber), access.ActorOf(ctx)
 	h, caller := s.hub, store.UserID(actor.Tenant, actor.Subject)
 	op, field := graphql.GetOperationContext(ctx), graphql.GetFieldContext(ctx).Field
-	key, err := keyOf(actor, after.ProjectID, op, field)
+	// All that lies beneath a change is in its space. A view reads as nobody in particular, with a role on that
+	// space alone, so people with different tokens can share it and it cannot hold what one of them may not see.
+	reader := &access.Actor{Tenant: actor.Tenant, Spaces: access.Grants{space.String(): actor.Spaces.On(space.String())}}
+	key, err := keyOf(reader, after.ProjectID, op, field)
 	if err != nil {
 		return err
 	}
@@ -95,7 +98,10 @@ func Follow(ctx context.Context, after change.Cursor) error {
 	}
 	v := h.views[key]
 	if v == nil {
-		v = &view{query: newPageQuery(h.schema, after.ProjectID, op, field), watch: change.WatchProject(h.db, actor.Tenant, after.ProjectID)}
+		v = &view{
+			reader: reader, query: newPageQuery(h.schema, after.ProjectID, op, field),
+			watch: change.WatchProject(h.db, actor.Tenant, after.ProjectID),
+		}
 		h.views[key] = v
 	}
 	h.callers[caller]++

@@ -126,6 +126,19 @@ func TestEachCommittedChangeIsInTheStreamAndInTheLogOnce(t *testing.T) {
 	assert.Equal(t, b.cursor(), logged.Get("pageInfo.endCursor").Str)
 }
 
+func TestTheFarEndOfALinkHearsOfTheTrashInItsOwnProject(t *testing.T) {
+	b := newBoard(t)
+	blocked, blocker := b.NewIssue("Blocked"), b.NewProjectIn(b.Space, "OPS").NewIssue("Blocker")
+	b.Mutate("linkIssues", vars{"sourceId": blocker, "targetId": blocked, "typeId": b.LinkTypes["blocks"]}, "__typename")
+	s := b.connect(b.Actor)
+	s.Subscribe(`subscription { projectChanges(projectId: "WEB") { kind issue { links { issue { key } } } } }`, nil)
+	s.Sync()
+	b.Mutate("deleteIssue", vars{"id": blocker}, "__typename")
+	assert.JSONEq(t, `{"kind": "ISSUE_UPDATED", "issue": {"links": []}}`, s.Change().Raw)
+	b.Mutate("restoreIssue", vars{"id": blocker}, "__typename")
+	assert.JSONEq(t, `{"kind": "ISSUE_UPDATED", "issue": {"links": [{"issue": {"key": "OPS-1"}}]}}`, s.Change().Raw)
+}
+
 func TestPollingWalksTheLogAndAnEmptyPageKeepsItsPlace(t *testing.T) {
 	b := newBoard(t)
 	after := b.cursor()

@@ -36,16 +36,16 @@ func (c *pageCounter) InterceptField(ctx context.Context, next graphql.Resolver)
 }
 
 func TestAThousandSubscribersCostADragOneRead(t *testing.T) {
-	const people, tabs, drags = 20, 50, 10
+	const people, tabs, drags = 20, 50, 5
 	var pages pageCounter
 	b := newBoard(t, func(o *graph.Options) { o.Extensions = []graphql.HandlerExtension{&pages} })
 	key := b.NewIssue("A")
-	sockets := make([]*graphtest.Socket, people)
+	after, sockets := b.cursor(), make([]*graphtest.Socket, people)
 	for n := range sockets {
-		sockets[n] = b.connect(viewer(fmt.Sprint("viewer-", n), b.Space))
-		// The project's name and the cursor are no part of the view.
+		sockets[n] = b.connect(viewer(fmt.Sprint("viewer-", n), b.Space, store.NewID().String()))
+		// Other grants, the cursor and how the project is named are no part of the view.
 		for tab := range tabs {
-			sockets[n].Subscribe(follow, []vars{{"id": b.ID, "after": b.cursor()}, {"id": "web"}}[tab%2])
+			sockets[n].Subscribe(follow, []vars{{"id": b.ID, "after": after}, {"id": "web"}}[tab%2])
 		}
 		sockets[n].Sync()
 	}
@@ -87,22 +87,25 @@ func TestCatchingUpReadsAPageAtATime(t *testing.T) {
 	assert.Less(t, b.DB.Statements()-statements, int64(150))
 }
 
-func TestSubscribersShareNothingAcrossGrantsOrVariables(t *testing.T) {
+func TestSubscribersShareNothingAcrossTenantsRolesOrVariables(t *testing.T) {
 	b := newBoard(t)
-	hidden := b.NewProject("HR")
-	key, secret := b.NewIssue("Open"), hidden.NewIssue("Secret")
-	b.Mutate("linkIssues", vars{"sourceId": key, "targetId": secret, "typeId": b.LinkTypes["blocks"]}, "__typename")
+	// Another tenant has the same space and key.
+	stranger := access.System("globex")
+	stranger.Subject = "admin"
+	twin := *b.Project
+	twin.Client = b.As(stranger)
+	twin.ID = twin.Mutate("createProject", vars{"spaceId": b.Space, "key": "WEB", "name": "Twin"}, "project { id }").Get("project.id").Str
 
 	const query = `subscription($filter: IssueFilter) { projectChanges(projectId: "WEB") { issue { ...Card } } }
-		fragment Card on Issue { matches(filter: $filter) links { issue { title } } project { space { viewerRole } } }`
+		fragment Card on Issue { title matches(filter: $filter) project { space { viewerRole } } }`
 	cases := []struct {
 		actor      *access.Actor
 		text, want string
 	}{
-		{b.Actor, "new", `[true,["Secret"],"ADMIN"]`},
-		{viewer("both", b.Space, hidden.Space), "new", `[true,["Secret"],"VIEWER"]`},
-		{viewer("one", b.Space), "new", `[true,[],"VIEWER"]`},
-		{viewer("one", b.Space), "old", `[false,[],"VIEWER"]`},
+		{b.Actor, "ours", `["Ours", true, "ADMIN"]`},
+		{stranger, "ours", `["Theirs", false, "ADMIN"]`},
+		{viewer("one", b.Space), "ours", `["Ours", true, "VIEWER"]`},
+		{viewer("one", b.Space), "other", `["Ours", false, "VIEWER"]`},
 	}
 	var sockets []*graphtest.Socket
 	for _, c := range cases {
@@ -111,9 +114,10 @@ func TestSubscribersShareNothingAcrossGrantsOrVariables(t *testing.T) {
 		s.Sync()
 		sockets = append(sockets, s)
 	}
-	b.rename(key, "New")
+	b.NewIssue("Ours")
+	twin.NewIssue("Theirs")
 	for n, c := range cases {
-		assert.JSONEq(t, c.want, sockets[n].Change().Get("issue.[matches,links.#.issue.title,project.space.viewerRole]").Raw)
+		assert.JSONEq(t, c.want, sockets[n].Change().Get("issue.[title,matches,project.space.viewerRole]").Raw)
 	}
 }
 

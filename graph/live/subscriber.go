@@ -6,6 +6,7 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 
+	"github.com/docket/docket/store/access"
 	"github.com/docket/docket/store/change"
 	"github.com/docket/docket/store/fault"
 )
@@ -61,7 +62,7 @@ func (s *subscriber) read(ctx context.Context) *page {
 	defer cancel()
 
 	grown := s.view.watch.Next()
-	p, more, err := s.view.query.run(ctx, s.execute, s.at)
+	p, more, err := s.view.query.run(access.WithActor(ctx, s.view.reader), s.execute, s.at)
 	switch {
 	case fault.CodeOf(err) == fault.Unavailable:
 		retry := make(chan struct{})

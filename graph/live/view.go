@@ -25,10 +25,10 @@ const (
 	keptBytes = 1 << 20
 )
 
-// viewKey stands for all that an answer depends on. No field beneath Change may depend on who the caller is, beyond their grants.
+// viewKey stands for all that an answer depends on.
 type viewKey [sha256.Size]byte
 
-func keyOf(actor *access.Actor, project store.ID, op *graphql.OperationContext, field graphql.CollectedField) (viewKey, error) {
+func keyOf(reader *access.Actor, project store.ID, op *graphql.OperationContext, field graphql.CollectedField) (viewKey, error) {
 	// The field's own arguments stay out, since each subscriber comes with a cursor of its own.
 	var selection strings.Builder
 	formatter.NewFormatter(&selection, formatter.WithIndent("")).FormatQueryDocument(&ast.QueryDocument{
@@ -37,12 +37,13 @@ func keyOf(actor *access.Actor, project store.ID, op *graphql.OperationContext, 
 	})
 	variables := maps.Clone(op.Variables)
 	maps.DeleteFunc(variables, func(name string, _ any) bool { return !strings.Contains(selection.String(), "$"+name) })
-	spelled, err := json.Marshal([]any{actor.Tenant, actor.Spaces, actor.Workspaces, project, field.Alias, selection.String(), variables})
+	spelled, err := json.Marshal([]any{reader, project, field.Alias, selection.String(), variables})
 	return sha256.Sum256(spelled), err
 }
 
 // view is what the subscribers with one viewKey share.
 type view struct {
+	reader  *access.Actor
 	query   *pageQuery
 	watch   *change.Watch
 	members int // The hub's lock guards it.
