@@ -1,0 +1,112 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/docket/docket/bench/load"
+	"github.com/docket/docket/bench/report"
+	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/access"
+)
+
+// The names of the sides.
+const (
+	docket       = "Docket"
+	gqlgen       = "gqlgen"
+	postGraphile = "PostGraphile"
+	gitea        = "Gitea"
+	pgbench      = "pgbench"
+)
+
+// headline is how many times longer the rounds of the most quoted scenarios are.
+const headline = 4
+
+// contender is one side of a comparison.
+type contender struct {
+	name string
+	load.Load
+	servers []*process
+	// round takes the place of the plain load where it is set.
+	round func(context.Context, time.Duration) (load.Sample, error)
+}
+
+// caller answers a contender that sends requests to servers as a member of a tenant.
+func (r *rig) caller(name, tenant string, next func([]byte) load.Request, servers ...*process) contender {
+	endpoints := store.Map(servers, func(p *process) load.Endpoint { return r.as(p, tenant, access.Member) })
+	return contender{name: name, servers: servers, Load: load.Load{Endpoints: endpoints, Clients: r.Clients, Next: next}}
+}
+
+func always(request load.Request) func([]byte) load.Request {
+	return func([]byte) load.Request { return request }
+}
+
+// compare warms each contender up, and then gives them rounds in turn, so that a slow spell of the machine falls on all.
+func (r *rig) compare(ctx context.Context, length int, contenders []contender, targets ...report.Target) ([]report.Result, error) {
+	d := time.Duration(length) * r.Round
+	samples := make([][]load.Sample, len(contenders))
+	for round := range r.Rounds + 1 {
+		for n, c := range contenders {
+			if c.round == nil {
+				c.round = c.For
+			}
+			for _, p := range c.servers {
+				if round == 1 {
+					p.resetPeak()
+				}
+			}
+			sample, err := c.round(ctx, d)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", c.name, err)
+			}
+			samples[n] = append(samples[n], sample)
+		}
+	}
+
+	result := report.Result{Name: r.scenario}
+	for n, c := range contenders {
+		side := report.Summarize(c.name, c.Clients, samples[n][1:]...)
+		for _, p := range c.servers {
+			side.PeakMB += p.peakMB()
+		}
+		if c.Next != nil {
+			request := c.Next(nil)
+			if err := r.inspect(ctx, &side, c.Endpoints[0], request); err != nil {
+				return nil, err
+			}
+			if n == 0 {
+				result.Fields = rootFields(request)
+			}
+		}
+		result.Sides = append(result.Sides, side)
+	}
+	result.Judge(targets...)
+	return []report.Result{result}, r.profile(ctx, contenders[0])
+}
+
+// profile records the main server under a contender's load, apart from the timed rounds.
+func (r *rig) profile(ctx context.Context, c contender) error {
+	if !r.Profile || c.Next == nil {
+		return nil
+	}
+	var recorded []byte
+	var err error
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		recorded, err = load.Endpoint{Address: r.profiles}.Do(ctx, load.Request{Method: http.MethodGet, Path: "/debug/pprof/profile?seconds=4"})
+	}()
+	if _, err := c.For(ctx, 4*time.Second); err != nil {
+		return err
+	}
+	if <-done; err != nil {
+		return err
+	}
+	path := r.path(strings.ReplaceAll(r.scenario, "/", "-") + ".prof")
+	fmt.Println("go tool pprof bin/docket", path)
+	return os.WriteFile(path, recorded, 0o644)
+}

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/docket/docket/bench/load"
+	"github.com/docket/docket/bench/seed"
+	"github.com/docket/docket/store"
+)
+
+// dragger drops random cards into random columns, so four drags in five change the status as well as the rank.
+// Cards with even numbers move and those with odd numbers are dropped on, so every drop names a card that is really there.
+type dragger struct {
+	project *seed.Project
+	columns []seed.Column
+	cards   []store.ID
+	anchors [][]store.ID
+}
+
+func (r *rig) dragger(ctx context.Context, s *site, of project) (*dragger, error) {
+	p, err := r.project(ctx, s, of)
+	if err != nil {
+		return nil, err
+	}
+	d := &dragger{project: p, columns: p.Boards[0].Columns}
+	for _, column := range d.columns {
+		var halves [2][]store.ID
+		for parity := range halves {
+			rows, _ := s.owner.Query(ctx, "SELECT id FROM docket.issue WHERE project_id = $1 AND status_id = ANY ($2) AND number % 2 = $3",
+				p.ID, store.Map(column.Statuses, func(s seed.Named) store.ID { return s.ID }), parity)
+			if halves[parity], err = pgx.CollectRows(rows, pgx.RowTo[store.ID]); err != nil {
+				return nil, err
+			}
+		}
+		d.cards, d.anchors = append(d.cards, halves[0]...), append(d.anchors, halves[1])
+	}
+	return d, nil
+}
+
+func anyOf[T any](all []T) T { return all[rand.IntN(len(all))] }
+
+func (d *dragger) next(buffer []byte) load.Request {
+	return d.drop(buffer, anyOf(d.cards), rand.IntN(len(d.columns)))
+}
+
+func (d *dragger) drop(buffer []byte, card store.ID, column int) load.Request {
+	return load.Request{Body: fmt.Appendf(buffer, `{"query":"mutation ($input: MoveIssueInput!) { moveIssue(input: $input) `+
+		`{ issue { id rank version status { id name } } } }","variables":{"input":{"id":"%s","columnId":"%s","afterId":"%s"}}}`,
+		card, d.columns[column].ID, anyOf(d.anchors[column]))}
+}
