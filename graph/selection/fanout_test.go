@@ -9,11 +9,13 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/docket/docket/graph"
 	"github.com/docket/docket/graph/graphtest"
 	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/access"
 )
 
 // furnish gives a project so many tasks, each with something in every relation and a parent of its own.
@@ -52,11 +54,11 @@ func furnish(p *graphtest.Project, tasks int) {
 	p.Do("mutation { " + talk.String() + "}")
 }
 
-// everyField answers a selection on Issue for each field of each type that an issue leads to, by the shortest way.
-func everyField(schema *ast.Schema) map[string]string {
+// everyField answers a selection on a type for each field of each type that it leads to, by the shortest way.
+func everyField(schema *ast.Schema, start string) map[string]string {
 	selections := map[string]string{}
-	ways := map[string]string{"Issue": "%s"}
-	for queue := []string{"Issue"}; len(queue) > 0; queue = queue[1:] {
+	ways := map[string]string{start: "%s"}
+	for queue := []string{start}; len(queue) > 0; queue = queue[1:] {
 		owner := queue[0]
 		for _, field := range schema.Types[owner].Fields {
 			call, of := field.Name+someArguments(schema, field), schema.Types[field.Type.Name()]
@@ -105,39 +107,59 @@ func someArguments(schema *ast.Schema, field *ast.FieldDefinition) string {
 	return "(" + strings.Join(arguments, ", ") + ")"
 }
 
-func TestStatementsDoNotGrowWithTheCards(t *testing.T) {
+func TestStatementsDoNotGrowWithTheParents(t *testing.T) {
 	client := graphtest.New(t)
 	big := client.NewProject("BIG")
+	cursor := big.Do(`{ project(id: "BIG") { changeCursor } }`).Get("project.changeCursor").Str
 	furnish(big, 250)
-	// On one board all the cards have one project, which could hide a statement for each project, space or sprint.
+	// The first changes are to the catalogs, and have no issue to load.
+	cursor = big.Do(`{ project(id: "BIG") { changes(first: 50, after: "` + cursor + `") { pageInfo { endCursor } } } }`).
+		Get("project.changes.pageInfo.endCursor").Str
 	var others []string
 	for n := range 10 {
 		others = append(others, fmt.Sprintf(`"P%d"`, n))
 		furnish(client.NewProject(fmt.Sprint("P", n)), 5)
 	}
-	lists := map[string]string{
-		"a board": `{ board(id: "` + big.Board + `") { columns { issues(first: %d) { nodes { %s } } } } }`,
-		"many projects": `{ issues(first: %d, filter: {project: {in: [` + strings.Join(others, ",") +
-			`]}, parent: {isEmpty: false}}) { nodes { %s } } }`,
+	paged := func(format string) func(int, string) gjson.Result {
+		return func(n int, selection string) gjson.Result { return client.Send(fmt.Sprintf(format, n, selection)) }
 	}
 
-	fields := everyField(graph.Schema())
-	require.Contains(t, fields, "Comment.author")
-	for field, selection := range fields {
-		for name, list := range lists {
-			statements := func(cards int) int64 {
+	for _, list := range []struct {
+		name, of, reaches string
+		read              func(n int, selection string) gjson.Result
+	}{
+		{"a board", "Issue", "Comment.author", paged(`{ board(id: "` + big.Board + `") { columns { issues(first: %d) { nodes { %s } } } } }`)},
+		// A board's cards all have one project, which could hide a statement for each project, space or sprint.
+		{"many projects", "Issue", "Sprint.issues.totalCount", paged(`{ issues(first: %d, filter: {project: {in: [` +
+			strings.Join(others, ",") + `]}, parent: {isEmpty: false}}) { nodes { %s } } }`)},
+		{"the change log", "Change", "Change.actor", paged(`{ project(id: "BIG") { changes(first: %d, after: "` + cursor + `") { nodes { %s } } } }`)},
+		{"workspaces", "Workspace", "TrackerStatus.deadLetters", func(n int, selection string) gjson.Result {
+			operator := *client.Actor
+			operator.Workspaces = access.Grants{}
+			for key := range n {
+				operator.Workspaces[fmt.Sprint("w", key)] = access.Operator
+			}
+			return client.As(&operator).Send(`{ workspaces { ` + selection + ` } }`)
+		}},
+	} {
+		fields := everyField(graph.Schema(), list.of)
+		require.Contains(t, fields, list.reaches)
+		for field, selection := range fields {
+			if list.of == "Change" && !strings.HasPrefix(field, "Change.") {
+				continue // The board has covered all that an issue leads to.
+			}
+			statements := func(n int) int64 {
 				before := client.DB.Statements()
-				response := client.Send(fmt.Sprintf(list, cards, selection))
-				if !strings.Contains(selection, `: ""`) { // No argument that is needed could be made up.
+				response := list.read(n, selection)
+				if !strings.Contains(selection, `: ""`) { // An argument that someArguments cannot make up.
 					require.Empty(t, response.Get("errors").Raw, selection)
 				}
 				return client.DB.Statements() - before
 			}
-			many := statements(250)
-			// The first reading of a catalog fills its cache. Where a level holds the same issues as the
-			// one above, the loaders have them already, so 250 cards may even take fewer.
-			if few := statements(5); many > few {
-				assert.LessOrEqual(t, statements(250), few, "%s on %s: %s", field, name, selection)
+			// The first reading of a catalog fills its cache, so a higher count gets a second try. 250 may take
+			// fewer than 5, where the loaders have all of a level from the one above.
+			if many, few := statements(250), statements(5); many > few {
+				assert.LessOrEqual(t, statements(250), few, "%s on %s: %s", field, list.name, selection)
 			}
 		}
 	}
