@@ -92,7 +92,7 @@ generate-graphiql: server/graphiql/web/node_modules
 	cd server/graphiql/web && npm run --silent build
 
 generate-portal: examples/portal/node_modules
-	cd examples/portal && npm run --silent generate -- --errors-only
+	cd examples/portal && npm run --silent generate
 
 .PHONY: tidy
 tidy:
