@@ -71,6 +71,10 @@ linters:
       - path: ^graph/[^/]+\.go$
         linters: [revive]
         text: ^unused-parameter
+      # One comment covers each group of aliases that gqlgen binds by name.
+      - path: ^graph/model/
+        linters: [revive]
+        text: comment on exported type \w+Edge should be of the form
       # One comment covers each block of aliases for the schema's connections.
       - path: ^graph/model/
         linters: [revive]
