@@ -30,7 +30,7 @@ models:
   ID: { model: [github.com/docket/docket/graph/model.Ref, github.com/docket/docket/store.ID] }
   Date: { model: github.com/docket/docket/store.Date }
   DateTime: { model: github.com/docket/docket/graph/model.DateTime }
-  Int: { model: github.com/99designs/gqlgen/graphql.Int }
+  Int: { model: github.com/docket/docket/graph/model.Int }
   Node: { model: github.com/docket/docket/graph/model.Node }
   SpaceRole: { model: github.com/docket/docket/store/access.Role }
 

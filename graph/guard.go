@@ -49,6 +49,7 @@ func (h *Handler) guard() {
 	documents := limit.NewCache(cachedDocumentBytes, func(query string, _ *ast.QueryDocument) int { return cacheEntryBytes + len(query) })
 	h.server.SetQueryCache(documents)
 	h.server.Use(limit.Guard{Documents: documents})
+	h.server.Use(exactEnums{Schema()})
 	if h.root.RequestTimeout > 0 {
 		h.server.AroundResponses(h.timeOut)
 	}

@@ -143,7 +143,12 @@ func (m *meter) included(directives ast.DirectiveList) bool {
 func (m *meter) literal(value *ast.Value, depth int) {
 	switch value.Kind {
 	case ast.Variable:
-		m.variable(m.variables[value.Raw], depth)
+		// A variable with a default may still be sent as null, which gqlgen would read as false, zero or empty.
+		given, sent := m.variables[value.Raw]
+		if sent && given == nil && value.ExpectedType != nil && value.ExpectedType.NonNull {
+			m.err = fault.Invalid(value.Raw, "Variable $%s cannot be null where it is used as %s.", value.Raw, value.ExpectedType)
+		}
+		m.variable(given, depth)
 		return
 	case ast.ObjectValue:
 		depth++
