@@ -51,6 +51,7 @@ func Open(ctx context.Context, url string, options ...Option) (*DB, error) {
 	}
 	config.MaxConns = max(config.MaxConns, int32(min(max(4*runtime.GOMAXPROCS(0), 12), 32)))
 	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		conn.TypeMap().RegisterType(jsonb)
 		_, err := conn.Exec(ctx, sessionSettings)
 		return err
 	}
