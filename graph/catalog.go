@@ -27,7 +27,7 @@ func (workflowResolver) InitialStatus(ctx context.Context, workflows []*catalog.
 }
 
 func (transitionResolver) From(ctx context.Context, transitions []*catalog.Transition) ([]*catalog.Status, error) {
-	return one(ctx, catalog.Statuses, transitions, func(t *catalog.Transition) store.ID { return t.FromID })
+	return optional(ctx, catalog.Statuses, transitions, func(t *catalog.Transition) store.ID { return t.FromID })
 }
 
 func (transitionResolver) To(ctx context.Context, transitions []*catalog.Transition) ([]*catalog.Status, error) {

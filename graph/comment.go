@@ -23,7 +23,7 @@ func (issueResolver) Comments(ctx context.Context, issues []*issue.Issue, first 
 }
 
 func (commentResolver) Issue(ctx context.Context, comments []*comment.Comment) ([]*issue.Issue, error) {
-	return loader.For(ctx).Issues.Load(ctx, store.Map(comments, func(c *comment.Comment) store.ID { return c.IssueID }))
+	return stillThere(loader.For(ctx).Issues.Load(ctx, store.Map(comments, func(c *comment.Comment) store.ID { return c.IssueID })))
 }
 
 func (commentResolver) Author(ctx context.Context, comments []*comment.Comment) ([]*user.User, error) {

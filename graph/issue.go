@@ -66,7 +66,7 @@ func (issueResolver) Labels(ctx context.Context, issues []*issue.Issue) ([][]*ca
 }
 
 func (issueResolver) Sprint(ctx context.Context, issues []*issue.Issue) ([]*sprint.Sprint, error) {
-	return one(ctx, sprint.Sprints, issues, func(i *issue.Issue) store.ID { return i.SprintID })
+	return optional(ctx, sprint.Sprints, issues, func(i *issue.Issue) store.ID { return i.SprintID })
 }
 
 func (issueResolver) Parent(ctx context.Context, issues []*issue.Issue) ([]*issue.Issue, error) {

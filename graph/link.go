@@ -25,7 +25,7 @@ func (issueLinkResolver) Type(ctx context.Context, links []*link.End) ([]*catalo
 }
 
 func (issueLinkResolver) Issue(ctx context.Context, links []*link.End) ([]*issue.Issue, error) {
-	return loader.For(ctx).Issues.Load(ctx, store.Map(links, func(l *link.End) store.ID { return l.OtherID }))
+	return stillThere(loader.For(ctx).Issues.Load(ctx, store.Map(links, func(l *link.End) store.ID { return l.OtherID })))
 }
 
 func (mutationResolver) LinkIssues(ctx context.Context, in link.CreateInput) (*model.IssueLinkPayload, error) {

@@ -6,6 +6,7 @@ package graph
 
 import (
 	"context"
+	"slices"
 
 	"github.com/docket/docket/graph/exec"
 	"github.com/docket/docket/graph/loader"
@@ -52,6 +53,20 @@ func cached[P, T, V any](ctx context.Context, kind *store.Cached[T], parents []P
 
 // one answers the entity that each parent refers to.
 func one[P, T any](ctx context.Context, kind *store.Cached[T], parents []P, id func(P) store.ID) ([]*T, error) {
+	return stillThere(optional(ctx, kind, parents, id))
+}
+
+// stillThere refuses where something that a field must answer is missing. That happens only in a payload,
+// which is read after its commit, and so perhaps after another caller's deletion.
+func stillThere[T any](found []*T, err error) ([]*T, error) {
+	if err == nil && slices.Contains(found, nil) {
+		return nil, fault.New(fault.NotFound, "The change is saved, but what this field refers to has been deleted since. Load it again.")
+	}
+	return found, err
+}
+
+// optional is one for a field that may be null.
+func optional[P, T any](ctx context.Context, kind *store.Cached[T], parents []P, id func(P) store.ID) ([]*T, error) {
 	return cached(ctx, kind, parents, func(set store.Set[T], parent P) *T { return set.Get(id(parent)) })
 }
 
