@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/uptrace/bun"
@@ -39,12 +40,18 @@ func (w *Workflow) Has(status store.ID) bool { return slices.Contains(w.StatusID
 // Reachable answers the other statuses that some path of transitions leads to, in the workflow's order.
 // It is a breadth-first search.
 func (w *Workflow) Reachable(from store.ID) []store.ID {
+	next := make(map[store.ID][]store.ID, len(w.StatusIDs))
+	for _, t := range w.Transitions {
+		// A step from any status can be taken at the start, so it need not be tried again.
+		source := cmp.Or(t.FromID, from)
+		next[source] = append(next[source], t.ToID)
+	}
 	reached := map[store.ID]bool{from: true}
 	for queue := []store.ID{from}; len(queue) > 0; queue = queue[1:] {
-		for _, t := range w.Transitions {
-			if (t.FromID == queue[0] || t.FromID.IsZero()) && !reached[t.ToID] {
-				reached[t.ToID] = true
-				queue = append(queue, t.ToID)
+		for _, to := range next[queue[0]] {
+			if !reached[to] {
+				reached[to] = true
+				queue = append(queue, to)
 			}
 		}
 	}

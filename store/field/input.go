@@ -56,6 +56,9 @@ func Parse(def *catalog.CustomField, in *Input, users user.Directory) (*Value, e
 		if len(in.OptionIDs) == 0 {
 			return nil, nil
 		}
+		if check.AtMost(name, len(in.OptionIDs), catalog.MaxOptions); check.Err != nil {
+			break
+		}
 		ids := make([]store.ID, len(in.OptionIDs))
 		for i, ref := range in.OptionIDs {
 			ids[i] = option(&check, def, fmt.Sprintf("%s.%d", name, i), ref)

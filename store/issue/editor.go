@@ -120,18 +120,23 @@ func (e *editor) note(d *draft, f activity.Field, from, to *activity.Value) {
 
 // save queues the drafts that differ from their stored issues.
 func (e *editor) save(kind change.Kind, drafts ...*draft) {
-	var changes []change.Change
+	drafts = store.Filter(drafts, func(d *draft) bool { return d.edited || d.Rank != d.before.Rank })
+	changes := e.stamp(kind, drafts)
 	for _, d := range drafts {
-		if !d.edited && d.Rank == d.before.Rank {
-			continue
-		}
-		if d.Version++; d.edited {
-			d.EditedVersion, d.UpdatedAt = d.Version, e.tx.Now()
-		}
 		e.tx.Queue(store.Bun.NewUpdate().Model(rowOf(d.Issue)).ExcludeColumn("id", "space_id", "reporter_id", "created_at", "deleted_at").
 			Where("id = ?", d.ID))
 		if d.Title != d.before.Title || differ(d.description, d.formerDescription) {
 			e.tx.Queue(store.Bun.NewUpdate().Model(textOf(d.Issue, d.description)).WherePK())
+		}
+	}
+	e.finish(changes)
+}
+
+// stamp gives changed drafts their next versions, and answers what to record of them.
+func (e *editor) stamp(kind change.Kind, drafts []*draft) (changes []change.Change) {
+	for _, d := range drafts {
+		if d.Version++; d.edited {
+			d.EditedVersion, d.UpdatedAt = d.Version, e.tx.Now()
 		}
 		c := change.Change{Kind: kind, ProjectID: d.ProjectID, IssueID: d.ID, Edited: d.edited}
 		if d.StatusID != d.before.StatusID {
@@ -141,7 +146,7 @@ func (e *editor) save(kind change.Kind, drafts ...*draft) {
 			changes = append(changes, c)
 		}
 	}
-	e.finish(changes)
+	return changes
 }
 
 func (e *editor) finish(changes []change.Change) {

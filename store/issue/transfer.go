@@ -134,7 +134,25 @@ func (e *editor) transfer(tree []*Issue, root *Issue, target *project.Project, h
 	}
 	saveKeys(e.tx, drafts)
 	h.save(e.tx)
-	e.save(change.IssueTransferred, drafts...)
+	arrivals := e.stamp(change.IssueTransferred, drafts)
+	saveTransferred(e.tx, tree, target.ID)
+	e.finish(arrivals)
 	change.Record(e.tx, departures...)
 	return nil
+}
+
+// saveTransferred queues what a transfer changes, many issues to a statement. Each statement leaves a version
+// of the projects' counts that later ones step over, so one for each issue would take quadratic time.
+func saveTransferred(tx *store.Tx, tree []*Issue, target store.ID) {
+	for issues := range slices.Chunk(tree, store.MaxBatch) {
+		tx.Queue(store.SQL(`UPDATE stored_issue SET project_id = ?1, sprint_id = NULL,
+				version = version + 1, edited_version = version + 1, updated_at = ?2,
+				(number, key, rank, status_id, parent_id) = (
+					SELECT (?3::integer[])[n], (?4::text[])[n], (?5::text[])[n], (?6::uuid[])[n], (?7::uuid[])[n]
+					FROM array_position(?0::uuid[], id) AS n)
+			WHERE id = ANY(?0)`, store.Map(issues, IDOf), target, tx.Now(),
+			store.Map(issues, func(i *Issue) int { return i.Number }), store.Map(issues, func(i *Issue) string { return i.Key }),
+			store.Map(issues, func(i *Issue) string { return i.Rank }), store.Map(issues, func(i *Issue) store.ID { return i.StatusID }),
+			store.Map(issues, func(i *Issue) store.ID { return i.ParentID })))
+	}
 }
