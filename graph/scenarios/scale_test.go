@@ -2,11 +2,13 @@ package scenarios
 
 import (
 	"fmt"
+	"net/url"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/docket/docket/store/attachment"
 	"github.com/docket/docket/store/catalog"
 	"github.com/docket/docket/store/fault"
 )
@@ -35,4 +37,22 @@ func TestAValueNamesNoMoreOptionsThanAFieldCanHave(t *testing.T) {
 
 	refusal := p.Refused(fault.LimitExceeded, "createIssue", vars{"projectId": p.ID, "title": "Many", "customFields": []vars{value}})
 	assert.Contains(t, refusal.Get("message").Str, fmt.Sprint(catalog.MaxOptions))
+}
+
+func TestDownloadsForMadeUpTenantsLeaveTheCacheAlone(t *testing.T) {
+	p := newProject(t)
+	statements := func() int64 {
+		before := p.DB.Statements()
+		p.Do(`{ project(id: "WEB") { workflow { statuses { name } } } }`)
+		return p.DB.Statements() - before
+	}
+	statements()
+	warm := statements()
+
+	const cachedTenants = 4096
+	for n := range cachedTenants {
+		_, err := attachment.Download(t.Context(), p.DB, p.ID, url.Values{"tenant": {fmt.Sprint(n)}, "expires": {"9999999999"}})
+		assert.Equal(t, fault.NotFound, fault.CodeOf(err))
+	}
+	assert.Equal(t, warm, statements())
 }

@@ -1,6 +1,7 @@
 package attachment
 
 import (
+	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
@@ -38,14 +39,16 @@ func Download(ctx context.Context, db *store.DB, id string, ticket url.Values) (
 	if expires, err := strconv.ParseInt(until, 10, 64); check.Err != nil || err != nil || time.Now().Unix() > expires {
 		return nil, refused
 	}
-	return store.Read(ctx, db, access.System(tenant), func(tx *store.Tx) (*File, error) {
-		a, err := store.Get[Attachment](ctx, tx, store.ParseID(id))
-		if err != nil {
-			return nil, err
-		}
-		if a == nil || !hmac.Equal([]byte(a.sign(until)), []byte(ticket.Get("signature"))) {
-			return nil, refused
-		}
-		return store.Get[File](ctx, tx, a.ID)
+	// Anyone may ask, so the ticket is checked first: a made-up tenant must not push a real one out of the server's memory.
+	a, err := store.AcrossTenants(ctx, db, func(tx *store.Tx) (*Attachment, error) {
+		return store.One[Attachment](ctx, tx, store.Select[Attachment]().Where("id = ? AND tenant = ?", store.ParseID(id), tenant))
 	})
+	if err != nil || a == nil || !hmac.Equal([]byte(a.sign(until)), []byte(ticket.Get("signature"))) {
+		return nil, cmp.Or[error](err, refused)
+	}
+	file, err := store.Read(ctx, db, access.System(tenant), func(tx *store.Tx) (*File, error) { return store.Get[File](ctx, tx, a.ID) })
+	if file == nil {
+		return nil, cmp.Or[error](err, refused)
+	}
+	return file, err
 }
