@@ -117,9 +117,11 @@ func startGitea(program string) error {
 	if out, err := command("migrate").CombinedOutput(); err != nil {
 		return fmt.Errorf("gitea migrate: %w: %s", err, out)
 	}
+	// The connector gets no more than docs/connector.md asks for.
+	scopes := map[string]string{"connector": "write:issue,read:repository,read:user", "person": "all"}
 	for name, token := range map[string]*string{"connector": &gitea.connectorToken, "person": &gitea.personToken} {
 		out, err := command("admin", "user", "create", "--username", name, "--email", name+"@example.com",
-			"--random-password", "--must-change-password=false", "--access-token").CombinedOutput()
+			"--random-password", "--must-change-password=false", "--access-token", "--access-token-scopes", scopes[name]).CombinedOutput()
 		if *token = regexp.MustCompile(`\b[0-9a-f]{40}\b`).FindString(string(out)); err != nil || *token == "" {
 			return fmt.Errorf("gitea made no user with a token: %s", out)
 		}

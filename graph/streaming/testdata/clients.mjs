@@ -13,7 +13,12 @@ const query = `subscription ($after: String) {
 function connect(token, options = { retryAttempts: 0 }) {
   const headers = { Authorization: `Bearer ${token}` };
   return protocol === "ws"
-    ? ws.createClient({ url: url.replace("http", "ws"), webSocketImpl: WebSocket, connectionParams: headers, ...options })
+    ? ws.createClient({
+        url: url.replace("http", "ws"),
+        webSocketImpl: WebSocket,
+        connectionParams: headers,
+        ...options,
+      })
     : sse.createClient({ url, headers, ...options });
 }
 
