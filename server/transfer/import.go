@@ -72,7 +72,7 @@ func Import(ctx context.Context, db *store.DB, file *issuecsv.File, opts ImportO
 
 	j := &job{
 		ImportOptions: opts, db: db, actor: access.System(opts.Tenant), file: file, spool: spool,
-		byName: map[string]*entry{}, needs: needs{people: map[string]issuecsv.Person{}},
+		byName: map[string]*entry{}, needs: needs{people: map[string]issuecsv.Person{}, sprints: map[sprintKey]*sprintNeed{}},
 		report: &Report{Source: file.Source(), Project: strings.ToUpper(opts.Project), DryRun: opts.DryRun},
 	}
 	j.report.UnusedColumns, j.report.EmptyColumns = file.Unused()

@@ -102,7 +102,7 @@ func (j *job) inputOf(r *issuecsv.Record) *issue.CreateInput {
 		LabelIDs:    store.Map(r.Labels, func(name string) string { return j.found.labels.get(name).String() }),
 		DueDate:     orNil(store.Date(r.Due)),
 		Estimate:    r.Estimate,
-		SprintID:    reference(j.found.sprints.get(r.Sprint.Name)),
+		SprintID:    reference(j.found.sprints[keyOfSprint(r.Sprint)]),
 		Origin: &issue.Origin{
 			Number: r.Number, ReporterID: j.found.people[r.Reporter.Subject], CreatedAt: cmp.Or(r.Created, r.Updated), UpdatedAt: r.Updated,
 		},

@@ -41,7 +41,7 @@ type needs struct {
 	types     nameSet
 	labels    nameSet
 	linkTypes nameSet
-	sprints   named[sprintNeed]
+	sprints   map[sprintKey]*sprintNeed
 	fields    named[fieldNeed]
 	people    map[string]issuecsv.Person
 }
@@ -55,6 +55,11 @@ type statusNeed struct {
 func (s *statusNeed) category() catalog.Category {
 	return catalog.Categories[slices.Index(s.votes[:], slices.Max(s.votes[:]))]
 }
+
+// sprintKey tells sprints apart. A name is not enough: each of Linear's teams has a Cycle 1, and cycles' names repeat.
+type sprintKey struct{ name, start, state string }
+
+func keyOfSprint(s issuecsv.Sprint) sprintKey { return sprintKey{store.Fold(s.Name), s.Start, s.State} }
 
 type sprintNeed struct {
 	issuecsv.Sprint
@@ -85,9 +90,11 @@ func (n *needs) add(r *issuecsv.Record) {
 		n.linkTypes.at(link.Type)
 	}
 	if r.Sprint.Name != "" {
-		sprint := n.sprints.at(r.Sprint.Name)
-		sprint.Sprint = cmp.Or(sprint.Sprint, r.Sprint)
-		sprint.statuses.at(r.Status)
+		key := keyOfSprint(r.Sprint)
+		if n.sprints[key] == nil {
+			n.sprints[key] = &sprintNeed{Sprint: r.Sprint}
+		}
+		n.sprints[key].statuses.at(r.Status)
 	}
 	n.addPerson(r.Assignee)
 	n.addPerson(r.Reporter)

@@ -22,7 +22,7 @@ type found struct {
 	types     named[store.ID]
 	labels    named[store.ID]
 	linkTypes named[*catalog.LinkType]
-	sprints   named[store.ID]
+	sprints   map[sprintKey]store.ID
 	fields    named[target]
 	// people is by the file's subject.
 	people map[string]store.ID
@@ -129,15 +129,14 @@ func (j *job) prepareSprints(ctx context.Context, tx *store.Tx) error {
 	if err != nil {
 		return err
 	}
-	active := false
-	for _, s := range present {
-		*j.found.sprints.at(s.Name), active = s.ID, active || s.State == sprint.Active
-	}
+	active := slices.ContainsFunc(present, func(s *sprint.Sprint) bool { return s.State == sprint.Active })
+	j.found.sprints = map[sprintKey]store.ID{}
 	// The shorter name first puts Sprint 9 before Sprint 10.
-	for _, need := range slices.SortedFunc(maps.Values(j.needs.sprints.values), func(a, b *sprintNeed) int {
-		return cmp.Or(strings.Compare(a.Start, b.Start), len(a.Name)-len(b.Name), strings.Compare(a.Name, b.Name))
+	for _, need := range slices.SortedFunc(maps.Values(j.needs.sprints), func(a, b *sprintNeed) int {
+		return cmp.Or(strings.Compare(a.Start, b.Start), len(a.Name)-len(b.Name), strings.Compare(a.Name, b.Name), strings.Compare(a.State, b.State))
 	}) {
-		if !j.found.sprints.get(need.Name).IsZero() {
+		if s := store.First(store.Filter(present, need.is)); s != nil {
+			j.found.sprints[keyOfSprint(need.Sprint)] = s.ID
 			continue
 		}
 		s, err := sprint.Create(ctx, tx, sprint.CreateInput{
@@ -151,10 +150,18 @@ func (j *job) prepareSprints(ctx context.Context, tx *store.Tx) error {
 			s.State, active = state, active || state == sprint.Active
 			sprint.Save(tx, s)
 		}
-		*j.found.sprints.at(s.Name) = s.ID
+		j.found.sprints[keyOfSprint(need.Sprint)] = s.ID
 		j.report.created("sprints", s.Name)
 	}
 	return nil
+}
+
+// is reports whether a sprint of the project is this one: it has the name, and no dates that lie apart from this one's.
+// Equal dates would ask too much, since either side may have moved them.
+func (need *sprintNeed) is(s *sprint.Sprint) bool {
+	start, end := string(store.Deref(s.StartDate)), string(store.Deref(s.EndDate))
+	apart := end != "" && end <= need.Start || need.End != "" && need.End <= start
+	return store.Fold(s.Name) == store.Fold(need.Name) && (start == need.Start || !apart)
 }
 
 // stateOf goes by the sprint's dates or, since Jira exports none, by whether any of its issues is still open.
