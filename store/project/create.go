@@ -8,6 +8,7 @@ import (
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
 	"github.com/docket/docket/store/catalog"
+	"github.com/docket/docket/store/change"
 	"github.com/docket/docket/store/fault"
 )
 
@@ -67,6 +68,7 @@ func Create(ctx context.Context, tx *store.Tx, in CreateInput) (*Project, error)
 	store.Insert(tx, p)
 	tx.Queue(store.SQL("INSERT INTO project_head (project_id) VALUES (?)", p.ID))
 	saveRules(tx, p)
+	change.RecordProjects(tx, p.ID)
 	if err = tx.Flush(ctx); fault.CodeOf(err) == fault.AlreadyExists {
 		return nil, fault.New(fault.AlreadyExists, "Another project has the key %s.", p.Key).At("key")
 	}
