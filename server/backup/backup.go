@@ -37,7 +37,12 @@ func (d Database) Save(ctx context.Context, to io.Writer) error {
 	if !found.migrated {
 		return errors.New("this database holds no Docket data; check DOCKET_DATA_DIR or DOCKET_DATABASE_URL")
 	}
-	dump, err := d.connected(ctx, found.major, "pg_dump", "--format=custom", "--schema=docket", "--extension=pg_trgm", "--no-comments")
+	programs, err := localpg.Clients(ctx, d.Bin, "pg_dump", found.major)
+	if err != nil {
+		return err
+	}
+	// The oldest pg_dump writes the file that most versions can read.
+	dump, err := d.connected(ctx, programs[0], "--format=custom", "--schema=docket", "--extension=pg_trgm", "--no-comments")
 	if err != nil {
 		return err
 	}
@@ -57,7 +62,12 @@ func (d Database) Restore(ctx context.Context, from io.Reader, replace bool) err
 	case found.migrated && !replace:
 		return errors.New("this database already has Docket's tables; restore into a new one, or discard what it holds with --replace")
 	}
-	apply, err := d.connected(ctx, found.major, "psql", "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1")
+	programs, err := localpg.Clients(ctx, d.Bin, "psql", found.major)
+	if err != nil {
+		return err
+	}
+	// The newest pg_restore reads the files of most versions.
+	apply, err := d.connected(ctx, programs[len(programs)-1], "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1")
 	if err != nil {
 		return err
 	}
@@ -70,7 +80,7 @@ func (d Database) Restore(ctx context.Context, from io.Reader, replace bool) err
 	unpacking.Go(func() { feed.CloseWithError(run(unpack)) })
 
 	// psql's own --single-transaction would commit a script that stops halfway. Here COMMIT comes only after all of it.
-	apply.Stdin = io.MultiReader(strings.NewReader(before), script, strings.NewReader(after))
+	apply.Stdin = io.MultiReader(strings.NewReader(before), fit(script, found.trigramSchema), strings.NewReader(after))
 	if err := run(apply); err != nil {
 		return fmt.Errorf("the backup was not restored: %w", err)
 	}
@@ -94,6 +104,8 @@ COMMIT;
 type state struct {
 	major           int
 	migrated, inUse bool
+	// trigramSchema is where pg_trgm is, or else will be, quoted for SQL.
+	trigramSchema string
 }
 
 func (d Database) inspect(ctx context.Context) (found state, err error) {
@@ -107,8 +119,9 @@ func (d Database) inspect(ctx context.Context) (found state, err error) {
 	}
 	defer conn.Close(ctx)
 	err = conn.QueryRow(ctx, `SELECT current_setting('server_version_num')::int / 10000, to_regnamespace('docket') IS NOT NULL,
-		EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND application_name = $1 AND pid <> pg_backend_pid())`,
-		ApplicationName).Scan(&found.major, &found.migrated, &found.inUse)
+		EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND application_name = $1 AND pid <> pg_backend_pid()),
+		coalesce((SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'pg_trgm'), 'docket')`,
+		ApplicationName).Scan(&found.major, &found.migrated, &found.inUse, &found.trigramSchema)
 	return found, err
 }
 
@@ -116,11 +129,7 @@ func (d Database) inspect(ctx context.Context) (found state, err error) {
 const ApplicationName = "docket"
 
 // connected prepares a client program. The password goes in its environment, since anybody can read its arguments.
-func (d Database) connected(ctx context.Context, major int, program string, args ...string) (*exec.Cmd, error) {
-	path, err := localpg.Client(ctx, d.Bin, program, major)
-	if err != nil {
-		return nil, err
-	}
+func (d Database) connected(ctx context.Context, path string, args ...string) (*exec.Cmd, error) {
 	config, err := pgx.ParseConfig(d.URL)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 
 	embedded "github.com/fergusstrange/embedded-postgres/v2"
@@ -39,20 +40,21 @@ type installed struct {
 	major int
 }
 
-// Client answers the path of a client program, such as pg_dump, for a server of the given major version.
-// It is of that version where one is installed, since a newer pg_restore sends settings that an older server refuses.
-func Client(ctx context.Context, bin, name string, major int) (string, error) {
-	var best installed
-	for _, found := range search(ctx, bin, account{}, name) {
-		if found.major >= major && (best.bin == "" || found.major < best.major) {
-			best = found
+// Clients answers the paths of a client program, such as pg_dump, that can serve the given major version,
+// oldest first. There is at least one.
+func Clients(ctx context.Context, bin, name string, major int) (paths []string, err error) {
+	all := search(ctx, bin, account{}, name)
+	slices.SortStableFunc(all, func(a, b installed) int { return a.major - b.major })
+	for _, found := range all {
+		if found.major >= major {
+			paths = append(paths, filepath.Join(found.bin, name))
 		}
 	}
-	if best.bin != "" {
-		return filepath.Join(best.bin, name), nil
+	if paths != nil {
+		return paths, nil
 	}
-	bin, err := fetch(ctx, bin, major, account{})
-	return filepath.Join(bin, name), err
+	bin, err = fetch(ctx, bin, major, account{})
+	return []string{filepath.Join(bin, name)}, err
 }
 
 // findServer answers the folder of programs for a cluster's major version, or the newest where major is 0.

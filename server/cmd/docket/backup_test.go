@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"net/url"
 	"os"
 	"os/exec"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -41,8 +43,12 @@ func TestARestoredServerAnswersTheSame(t *testing.T) {
 	assert.Contains(t, servertest.RunFailing(t, "restore", "--data-dir", dir, "--replace", file), "stop it first")
 	embedded.Stop()
 
-	// Into another database, under another login.
+	// Into another database, under another login, where the extension is already in a schema of its own.
 	external := storetest.EmptyURL(t)
+	owner, err := pgx.Connect(t.Context(), external)
+	require.NoError(t, err)
+	_, err = owner.Exec(t.Context(), "CREATE SCHEMA extensions; CREATE EXTENSION pg_trgm SCHEMA extensions")
+	require.NoError(t, errors.Join(err, owner.Close(t.Context())))
 	servertest.Run(t, "restore", "--database-url", external, file)
 	restored := serveOn(t, external)
 	api = admin(t, restored)
