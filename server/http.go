@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/docket/docket/graph/overhttp"
 	"github.com/docket/docket/server/auth"
 	"github.com/docket/docket/server/telemetry"
 )
@@ -43,6 +44,9 @@ func (s *Server) serve(listener net.Listener, handler http.Handler) *http.Server
 	web := &http.Server{
 		Handler:           handler,
 		ReadHeaderTimeout: 10 * time.Second,
+		// Streams outlive these two: the first ends with the body, and they renew the second at each write.
+		ReadTimeout:  overhttp.TransferTime,
+		WriteTimeout: overhttp.TransferTime,
 		// Above the idle time of the usual load balancers, which then close first.
 		IdleTimeout:    11 * time.Minute,
 		MaxHeaderBytes: auth.MaxTokenBytes + 192<<10,

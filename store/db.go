@@ -40,7 +40,7 @@ type DB struct {
 	locals     sync.Map
 }
 
-// An Option adjusts the pool.
+// An Option adjusts the pool, and the connection that migrates.
 type Option func(*pgxpool.Config)
 
 // Open connects to PostgreSQL, migrates it, and makes sure that row-level security binds requests.
@@ -55,11 +55,11 @@ func Open(ctx context.Context, url string, options ...Option) (*DB, error) {
 		_, err := conn.Exec(ctx, sessionSettings)
 		return err
 	}
-	if err := migrate(ctx, *config.ConnConfig); err != nil {
-		return nil, err
-	}
 	for _, option := range options {
 		option(config)
+	}
+	if err := migrate(ctx, *config.ConnConfig); err != nil {
+		return nil, err
 	}
 
 	db := &DB{writers: make(chan struct{}, max(config.MaxConns/2, 2))}
@@ -79,7 +79,8 @@ func Open(ctx context.Context, url string, options ...Option) (*DB, error) {
 func migrate(ctx context.Context, config pgx.ConnConfig) error {
 	config.DefaultQueryExecMode = pgx.QueryExecModeExec
 	db := bun.NewDB(stdlib.OpenDB(config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, "SET search_path = docket")
+		// A migration, or the wait for another server's, takes as long as it must.
+		_, err := conn.Exec(ctx, "SET search_path = docket; SET statement_timeout = 0")
 		return err
 	})), pgdialect.New())
 	defer db.Close()

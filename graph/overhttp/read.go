@@ -78,11 +78,9 @@ func readBody(w http.ResponseWriter, r *http.Request, params *graphql.RawParams)
 	}
 }
 
-// readLimited bounds the size of r.Body and the time that consume may take over it.
+// readLimited bounds the size of r.Body for consume. The server's ReadTimeout bounds the time.
 func readLimited(w http.ResponseWriter, r *http.Request, limit int64, consume func() error) (err error) {
 	if r.ContentLength <= limit {
-		// net/http lifts this deadline at the end of the body.
-		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(TransferTime))
 		r.Body = http.MaxBytesReader(w, r.Body, limit)
 		if err = consume(); err == nil {
 			return nil

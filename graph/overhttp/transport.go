@@ -143,7 +143,7 @@ func Around(response *graphql.Response) (head, tail []byte) {
 
 func send(w http.ResponseWriter, r *http.Request, status int, response *graphql.Response) {
 	head, tail := Around(response)
-	// The server sets no deadlines, for the sake of streams. A test's recorder takes none.
+	// The time to read the answer starts now, however long it took to make. A test's recorder takes no deadline.
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(TransferTime))
 	size := len(head) + len(response.Data) + len(tail)
 	write := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
