@@ -20,6 +20,8 @@ const (
 	// MaxResponseBytes is the size limit of a response's data and errors. It holds a full page of the
 	// longest descriptions in ASCII.
 	MaxResponseBytes = 64 << 20
+	// maxRowBytes bounds what is loaded for a response. Rows hold more than is asked for, so it is the larger.
+	maxRowBytes = 2 * MaxResponseBytes
 
 	// A parsed document takes up to a hundred times the bytes of its text.
 	cachedDocumentBytes = 1 << 20

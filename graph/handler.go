@@ -123,7 +123,7 @@ func (h *Handler) signIn(ctx context.Context, authorization string) (context.Con
 // readResponse gives a query, or one page of a subscription, its instant. The connection
 // is taken when a resolver first needs it, and is back in the pool before the response is sent.
 func (h *Handler) readResponse(ctx context.Context, next graphql.ResponseHandler) *graphql.Response {
-	tx := h.root.DB.Reader(access.ActorOf(ctx))
+	tx := h.root.DB.Reader(access.ActorOf(ctx)).LimitReads(maxRowBytes)
 	defer tx.Close(ctx)
 	return next(loader.With(ctx, tx))
 }
@@ -133,7 +133,7 @@ func (h *Handler) readPayload(ctx context.Context, next graphql.RootResolver) gr
 	if graphql.GetOperationContext(ctx).Operation.Operation != ast.Mutation {
 		return next(ctx)
 	}
-	tx := h.root.DB.Reader(access.ActorOf(ctx))
+	tx := h.root.DB.Reader(access.ActorOf(ctx)).LimitReads(maxRowBytes)
 	defer tx.Close(ctx)
 	return next(loader.With(ctx, tx))
 }

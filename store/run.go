@@ -54,7 +54,7 @@ func Select[T any]() *bun.SelectQuery { return Bun.NewSelect().Model((*T)(nil)) 
 // QueueAll queues a query. After the next Flush, into holds its rows; columns match T's fields as Bun names them.
 func QueueAll[T any](tx *Tx, into *[]*T, q Query) {
 	tx.queue(q, func(rows pgx.Rows) error {
-		return scan(rows, nil, func(row *T) { *into = append(*into, row) })
+		return scan(tx, rows, nil, func(row *T) { *into = append(*into, row) })
 	})
 }
 
@@ -99,7 +99,7 @@ func Lists[T any](ctx context.Context, tx *Tx, n int, q Query) ([][]*T, error) {
 	lists := make([][]*T, n)
 	tx.queue(q, func(rows pgx.Rows) error {
 		var list int
-		return scan(rows, []any{&list}, func(row *T) { lists[list-1] = append(lists[list-1], row) })
+		return scan(tx, rows, []any{&list}, func(row *T) { lists[list-1] = append(lists[list-1], row) })
 	})
 	err := tx.Flush(ctx)
 	return lists, err
@@ -132,7 +132,7 @@ func Get[T any](ctx context.Context, tx *Tx, id ID) (*T, error) {
 }
 
 // scan reads each row's first columns into leading and the others into a new T.
-func scan[T any](rows pgx.Rows, leading []any, each func(*T)) error {
+func scan[T any](tx *Tx, rows pgx.Rows, leading []any, each func(*T)) error {
 	// A statement that failed before it ran has no columns, and pgx panics when asked for them.
 	if err := rows.Err(); err != nil {
 		return err
@@ -155,6 +155,9 @@ func scan[T any](rows pgx.Rows, leading []any, each func(*T)) error {
 
 	var block []T // Rows are allocated in growing blocks.
 	for rows.Next() {
+		if err := tx.charge(rows); err != nil {
+			return err
+		}
 		scratch = zero
 		if err := rows.Scan(targets...); err != nil {
 			return err

@@ -34,6 +34,8 @@ type Tx struct {
 	begun bool
 	err   error // The first failure, after which PostgreSQL would refuse every statement.
 
+	readLimit, bytesRead int
+
 	now          time.Time
 	version      atomic.Int64 // Of the tenant's configuration, as this transaction sees it.
 	reconfigured []ID
