@@ -45,7 +45,9 @@ type scenario struct {
 }
 
 // scenarios lists reads first, so that they find the data as it was seeded.
-func scenarios() []scenario { return slices.Concat(reads(), writes()) }
+func scenarios() []scenario {
+	return slices.Concat(reads(), trackerReads(), []scenario{{"random", random}}, writes(), lives(), []scenario{{"events", events}}, strains())
+}
 
 func main() {
 	var opts options

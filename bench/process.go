@@ -31,6 +31,7 @@ func freeAddress() string {
 }
 
 // start runs a server until the rig closes, with its output in a log, and waits until it answers at a path.
+// With no path, a refusal will do.
 func (r *rig) start(ctx context.Context, name string, cmd *exec.Cmd, address, path string) (*process, error) {
 	output, err := os.Create(r.path(name + ".log"))
 	if err != nil {
@@ -52,7 +53,8 @@ func (r *rig) start(ctx context.Context, name string, cmd *exec.Cmd, address, pa
 		<-ended
 	})
 	for limit := time.After(2 * time.Minute); ; {
-		if _, err = (load.Endpoint{Address: address}).Do(ctx, load.Request{Method: http.MethodGet, Path: path}); err == nil {
+		var body []byte
+		if body, err = (load.Endpoint{Address: address}).Do(ctx, load.Request{Method: http.MethodGet, Path: path}); err == nil || path == "" && body != nil {
 			return &process{address, cmd.Process.Pid}, nil
 		}
 		select {

@@ -72,6 +72,8 @@ func reads() (all []scenario) {
 		groups("assignee", "ASSIGNEE", "{ perAssignee(project: @project) { name count } }"),
 		groups("label", "LABEL", "{ perLabel(project: @project) { name count } }"),
 		groups("option", "CUSTOM_FIELD, customFieldId: @severity", ""),
+		{"search-common", searchFor(seed.CommonWord), ""},
+		{"search-rare", searchFor(seed.RareWord), ""},
 	}
 	for _, order := range [][2]string{{"rank", "RANK"}, {"number", "NUMBER"}, {"title", "TITLE"}, {"priority", "PRIORITY"},
 		{"due", "DUE_DATE"}, {"created", "CREATED_AT"}, {"updated", "UPDATED_AT"}, {"field", "CUSTOM_FIELD, customFieldId: @points"}} {
@@ -140,6 +142,9 @@ func (q read) run(ctx context.Context, r *rig) ([]report.Result, error) {
 			}
 			contenders = append(contenders, r.caller(gqlgen, mainTenant, own.Next, reference.docket))
 		}
+	}
+	if length == headline && r.wants(pgbench) {
+		contenders, targets = append(contenders, r.readFloor(own)), append(targets, report.Target{Metric: report.Rate, Against: pgbench})
 	}
 	return r.compare(ctx, length, contenders, targets...)
 }
