@@ -22,7 +22,7 @@ func open(p *graphtest.Project, address, query string) (status int, body io.Read
 	request, err := http.NewRequestWithContext(p.T.Context(), http.MethodGet, address+"?query="+url.QueryEscape(query), http.NoBody)
 	require.NoError(p.T, err)
 	request.Header = http.Header{"Accept": {"text/event-stream"}, "Authorization": {p.Authorization()}}
-	response, err := http.DefaultClient.Do(request) //nolint:bodyclose // It is closed with the test.
+	response, err := http.DefaultClient.Do(request)
 	require.NoError(p.T, err)
 	p.T.Cleanup(func() { _ = response.Body.Close() })
 	return response.StatusCode, response.Body
