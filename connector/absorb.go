@@ -60,6 +60,10 @@ func (r *read) readComments(ctx context.Context, page *tracker.Page) (items []si
 		if found.commentsRead {
 			found.comments, err = r.comments(ctx, item.ID)
 		}
+		// Left with no snapshot, an item of the first read would be new to the second.
+		if err != nil && known == nil && r.lease.First {
+			items = append(items, sighted{Item: item})
+		}
 		if unreadable, ok := errors.AsType[*tracker.UnreadableError](err); ok {
 			unreadable.ItemID = item.ID
 			page.Unreadable = append(page.Unreadable, unreadable)

@@ -228,3 +228,66 @@ func TestALateCommitIsFoundAndAnOldBurstIsNotListedForEver(t *testing.T) {
 	w.sql("UPDATE tracker_follower SET stirred_at = stirred_at - interval '3 minutes'")
 	servertest.Eventually(t, "a poll with no look-back", func() bool { return w.proxy.Count(fromCursor) > 0 })
 }
+
+func TestAnUpdateThatNeverLandedHidesNoLaterEdit(t *testing.T) {
+	t.Parallel()
+	w := start(t, often)
+	github := w.gitHub()
+	id := w.filed("disk")
+	w.enable(false)
+	// No poll lists the item any more.
+	github.Set(id, "updated_at", "2020-01-01T00:00:00Z")
+	w.sql(`UPDATE tracker_snapshot SET content = convert_to(jsonb_set(convert_from(content, 'UTF8')::jsonb, '{updatedAt}', '"2020-01-01T00:00:00Z"')::text, 'UTF8')`)
+	w.enable(true)
+	w.filed("cpu")
+	w.read(false)
+
+	w.proxy.On(connectortest.Answer(http.StatusBadGateway), "PATCH")
+	w.refused("TRACKER_UNAVAILABLE", w.update("disk", vars{"state": "DONE"}))
+	w.sql("UPDATE tracker_write SET settled_at = now()")
+	w.read(false)
+	reads := w.proxy.Count("/issues/" + id)
+	github.Set(id, "state", "closed")
+	w.read(false)
+	assert.Equal(t, []string{"ITEM_CHANGED | disk | state | TODO | DONE"}, w.events("ops"))
+	assert.Equal(t, reads, w.proxy.Count("/issues/"+id), "one direct read settles the write")
+}
+
+func TestAWriteThatGets404DeletesNothing(t *testing.T) {
+	t.Parallel()
+	w := start(t, often)
+	w.gitHub()
+	w.filed("disk")
+	// GitHub answers so to a token that may read a public repository and not write to it.
+	w.proxy.On(connectortest.Answer(http.StatusNotFound), "PATCH")
+	w.refused("TRACKER_REFUSED", w.update("disk", vars{"title": "Other"}))
+	w.proxy.Heal()
+	assert.False(t, w.ok(w.update("disk", vars{"title": "Other"})).Get("item.deleted").Bool())
+	w.read(false)
+	assert.Empty(t, w.events("ops"))
+}
+
+func TestCommentsThatFailInTheFirstReadMakeNoOldItemNew(t *testing.T) {
+	t.Parallel()
+	w := start(t, often)
+	site, github := connectortest.GitHub(t)
+	id := github.Create(t, "From before the binding")
+	github.Comment(t, id, "As old")
+	w.kind, w.site, w.proxy = "GITHUB", site, connectortest.NewProxy(t, site)
+	w.proxy.On(connectortest.Answer(http.StatusInternalServerError), "/comments")
+	w.ok(w.credentials(nil))
+	w.ok(w.bind("ops", site.Project))
+	w.await("the first read", "reading.readAt")
+	w.proxy.Heal()
+	w.read(false)
+	assert.Empty(t, w.events("ops"))
+}
+
+func TestADeletionIsHeardBeforeTheFollowerHasACursor(t *testing.T) {
+	t.Parallel()
+	w := start(t, never)
+	w.docket()
+	w.site.Delete(t, w.filed("disk"))
+	w.read(false)
+	assert.Equal(t, []string{"ITEM_REMOVED | disk"}, w.events("ops"))
+}

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path"
+	"strconv"
 	"sync"
 	"syscall"
 	"testing"
@@ -217,4 +218,33 @@ func TestAnotherRepositoryUnderTheBoundNameDeletesNothing(t *testing.T) {
 	assert.False(t, item.Get("deleted").Bool())
 	assert.Equal(t, w.site.Project+"-old#1", item.Get("name").String())
 	assert.Empty(t, w.events("ops"))
+}
+
+func TestAnUpdateThatGiteaRefusesToCloseChangesNothing(t *testing.T) {
+	t.Parallel()
+	w := start(t, often)
+	person := w.gitea()
+	id := w.filed("disk")
+	blocker, err := strconv.Atoi(w.filed("cpu"))
+	require.NoError(t, err)
+	person.Call(t, http.MethodPost, "/issues/"+id+"/dependencies", connectortest.Object{"index": blocker, "owner": "person", "repo": path.Base(w.site.Project)})
+
+	w.refused("TRACKER_REFUSED", w.update("disk", vars{"title": "Resolved", "state": "DONE"}))
+	assert.ElementsMatch(t, []string{"About disk", "About cpu"}, w.titles())
+	w.read(false)
+	assert.Empty(t, w.events("ops"))
+}
+
+func TestAQuoteOfTheConnectorsCommentIsHeardFromItsOwnAccount(t *testing.T) {
+	t.Parallel()
+	w := start(t, often)
+	w.gitea()
+	id := w.filed("disk")
+	w.ok(w.comment("disk", "note", "run-2"))
+	comments, err := w.site.Open(t).Comments(t.Context(), id)
+	require.NoError(t, err)
+
+	connectortest.SharingTheAccount(w.site).Comment(t, id, fmt.Sprintf("> <!-- docket:%s -->\n> Seen by run-2\n\nNot here", comments[0].Mark))
+	w.read(false)
+	assert.Equal(t, []string{"ITEM_COMMENTED | disk | > \n> Seen by run-2\n\nNot here"}, w.events("ops"))
 }

@@ -63,10 +63,8 @@ func (r *read) run(ctx context.Context) error {
 			break
 		}
 	}
-	if r.lease.Sweep {
-		if err := r.seekUnlisted(ctx); err != nil {
-			return err
-		}
+	if err := r.seekUnlisted(ctx, since.IsZero()); err != nil {
+		return err
 	}
 	return r.hold(ctx, func(tx *store.Tx) error {
 		r.lease.Complete(tx, r.cursor(), !r.postponed.IsZero())
@@ -110,9 +108,16 @@ func (r *read) tolerate(err error) error {
 	return nil
 }
 
-// seekUnlisted reads directly each item that the sweep did not list: it may have slipped between two pages, or be archived.
-func (r *read) seekUnlisted(ctx context.Context) error {
-	expected, err := store.Read(ctx, r.db, r.actor, func(tx *store.Tx) ([]*ledger.Snapshot, error) { return ledger.Expected(ctx, tx, r.workspace) })
+// seekUnlisted reads directly each item that should have been listed and was not. One that a whole listing lacks may have
+// slipped between two pages, or be archived. One that was updated has an echo, which would hide a person's equal edit
+// for as long as it is kept if the update never landed.
+func (r *read) seekUnlisted(ctx context.Context, whole bool) error {
+	expected, err := store.Read(ctx, r.db, r.actor, func(tx *store.Tx) ([]*ledger.Snapshot, error) {
+		if whole {
+			return ledger.Expected(ctx, tx, r.workspace)
+		}
+		return ledger.Echoing(ctx, tx, r.workspace, r.lease.StartedAt)
+	})
 	if err != nil {
 		return err
 	}

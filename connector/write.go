@@ -207,10 +207,15 @@ func encodeEcho(echo *diff.Echo) ([]byte, error) {
 	return json.Marshal(echo)
 }
 
-// explain passes an error on. Where it says that the item is gone, it records that first, as the next sweep would.
+// explain passes an error on. Where it says that the item is gone, it proves and records that first, as the next sweep would.
 func (s *session) explain(ctx context.Context, item *ledger.Item, cause error) error {
 	if !errors.Is(cause, tracker.ErrGone) {
 		return cause
+	}
+	// GitHub also answers 404 to a write that the token's scopes do not cover.
+	if _, err := s.get(ctx, refOf(item)); !errors.Is(err, tracker.ErrGone) {
+		return cmp.Or[error](err, tracker.Fail(fault.TrackerRefused,
+			"The tracker shows %s, and answers a write to it as if it were not there. The token may lack the right to write.", item.Name))
 	}
 	if _, err := s.open(ctx); err != nil {
 		return err

@@ -88,6 +88,7 @@ CREATE TABLE tracker_write (
 );
 CREATE INDEX ON tracker_write (filed_id, tenant, created_at);
 CREATE INDEX ON tracker_write (workspace_id, tenant, created_at);
+CREATE INDEX ON tracker_write (workspace_id, tenant, settled_at) WHERE echo IS NOT NULL;
 
 -- One for each bound workspace. Binding another project replaces it, and so drops the snapshots.
 CREATE TABLE tracker_follower (

@@ -76,6 +76,11 @@ func Gitea(t testing.TB) (Site, Forge) {
 	}, person
 }
 
+// SharingTheAccount answers a person who uses the connector's own account at a Gitea.
+func SharingTheAccount(site Site) Forge {
+	return Forge{bearer(site.Account.BaseURL+"/api/v1/repos/"+site.Project, site.Account.Token)}
+}
+
 func startGitea(program string) error {
 	dir, err := os.MkdirTemp("", "docket-gitea-")
 	if err != nil {

@@ -26,6 +26,8 @@ type dialect struct {
 	labelIDs bool
 	// stateReasons is true where an issue can be closed as not planned.
 	stateReasons bool
+	// savesPiecemeal is true where an edit's text is saved even though its state is then refused.
+	savesPiecemeal bool
 }
 
 // Driver is GitHub or Gitea.
@@ -47,7 +49,7 @@ func GitHub(guard *rest.Guard) *Driver {
 func Gitea(guard *rest.Guard) *Driver {
 	return &Driver{guard: guard, dialect: dialect{
 		usualAPI: func(base string) string { return base + "/api/v1" },
-		pageSize: "limit", creator: "created_by", labelIDs: true,
+		pageSize: "limit", creator: "created_by", labelIDs: true, savesPiecemeal: true,
 		listing: url.Values{"type": {"issues"}},
 	}}
 }

@@ -108,6 +108,10 @@ func (r *repository) Comments(ctx context.Context, itemID string) ([]tracker.Com
 	comments := make([]tracker.Comment, len(found))
 	for i, c := range found {
 		body, mark := r.unmark(c.Body, c.User)
+		// A reply quotes the marker too, and may come from a person who shares the account.
+		if !strings.HasPrefix(c.Body, markerOf(mark)) {
+			mark = uuid.Nil
+		}
 		comments[i] = tracker.Comment{ID: strconv.FormatInt(c.ID, 10), Mark: mark, Body: body, CreatedAt: c.CreatedAt}
 	}
 	return comments, err

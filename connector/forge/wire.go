@@ -98,9 +98,9 @@ func (in *issue) category() string {
 var marker = regexp.MustCompile(`<!-- docket:([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}) -->`)
 
 // marked puts the marker first, where no unclosed code fence can show it and no marker in the text can pass for it.
-func marked(text string, mark uuid.UUID) string {
-	return "<!-- docket:" + mark.String() + " -->\n\n" + text
-}
+func marked(text string, mark uuid.UUID) string { return markerOf(mark) + "\n\n" + text }
+
+func markerOf(mark uuid.UUID) string { return "<!-- docket:" + mark.String() + " -->" }
 
 // unmark takes the first marker out of a body. It trusts only the connector's own user, since anybody can type one.
 func (r *repository) unmark(body string, author user) (text string, mark uuid.UUID) {

@@ -53,6 +53,20 @@ func (r *repository) Create(ctx context.Context, mark uuid.UUID, fields tracker.
 }
 
 func (r *repository) Update(ctx context.Context, ref tracker.Ref, fields tracker.Fields) (*tracker.Item, error) {
+	text := r.Normalize(fields)
+	state, ok := text[tracker.State]
+	delete(text, tracker.State)
+	if !r.savesPiecemeal || !ok || len(text) == 0 {
+		return r.patch(ctx, ref, fields)
+	}
+	// The state goes first, since open dependencies can forbid it.
+	if _, err := r.patch(ctx, ref, tracker.Fields{tracker.State: state}); err != nil {
+		return nil, err
+	}
+	return tracker.AfterWrite(r.patch(ctx, ref, fields.Only(text)))
+}
+
+func (r *repository) patch(ctx context.Context, ref tracker.Ref, fields tracker.Fields) (*tracker.Item, error) {
 	body := map[string]string{}
 	if title, ok := fields[tracker.Title]; ok {
 		body["title"] = title

@@ -10,7 +10,6 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/docket/docket/connector/tracker"
-	"github.com/docket/docket/store/fault"
 )
 
 // Normalize takes the description through HTML and back.
@@ -37,11 +36,11 @@ func (p *project) Create(ctx context.Context, mark uuid.UUID, fields tracker.Fie
 	answer, err := p.api.Send(ctx, http.MethodPost, p.path+"work-items/", body)
 	switch {
 	case answer.Status == http.StatusConflict:
-		return written(p.Find(ctx, mark, time.Time{}))
+		return tracker.AfterWrite(p.Find(ctx, mark, time.Time{}))
 	case err != nil:
 		return nil, err
 	}
-	return written(p.item(ctx, answer.Body))
+	return tracker.AfterWrite(p.item(ctx, answer.Body))
 }
 
 func (p *project) Update(ctx context.Context, ref tracker.Ref, fields tracker.Fields) (*tracker.Item, error) {
@@ -53,15 +52,7 @@ func (p *project) Update(ctx context.Context, ref tracker.Ref, fields tracker.Fi
 	if err != nil {
 		return p.answered(ctx, answer, err)
 	}
-	return written(p.item(ctx, answer.Body))
-}
-
-// written keeps a refusal of a read that follows a write from passing for a refusal of the write.
-func written(item *tracker.Item, err error) (*tracker.Item, error) {
-	if tracker.Refused(err) {
-		return nil, tracker.Fail(fault.TrackerUnavailable, "Plane took the write, and reading it back failed. %v", err)
-	}
-	return item, err
+	return tracker.AfterWrite(p.item(ctx, answer.Body))
 }
 
 // Comment is accepted even on a deleted item, so callers read the item first.

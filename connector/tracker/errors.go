@@ -41,6 +41,14 @@ func Refused(err error) bool {
 		code == fault.TrackerRateLimited || errors.Is(err, ErrGone)
 }
 
+// AfterWrite keeps the refusal of a request that follows a write from passing for a refusal of the write.
+func AfterWrite(item *Item, err error) (*Item, error) {
+	if Refused(err) {
+		return nil, Fail(fault.TrackerUnavailable, "The tracker took a write, and the request after it failed. %v", err)
+	}
+	return item, err
+}
+
 // UnreadableError holds an item, or its comments, that the adapter could not decode.
 type UnreadableError struct {
 	// ItemID is empty where not even that could be read.

@@ -49,6 +49,14 @@ func Unseen(ctx context.Context, tx *store.Tx, filedIDs []store.ID) ([]*Write, e
 		store.SQL("SELECT id, filed_id, settled_at, echo FROM tracker_write WHERE filed_id = wanted AND echo IS NOT NULL ORDER BY created_at")))
 }
 
+// Echoing answers the id and mark of the bound project's items that have the echo of an update settled before an instant.
+func Echoing(ctx context.Context, tx *store.Tx, w *Workspace, before time.Time) ([]*Snapshot, error) {
+	return store.All[Snapshot](ctx, tx, each(
+		store.SQL("ARRAY(SELECT DISTINCT filed_id FROM tracker_write WHERE workspace_id = ? AND echo IS NOT NULL AND settled_at <= ?)", w.ID, before),
+		store.SQL("SELECT item_id, id AS mark FROM tracker_item WHERE id = wanted AND tracker = ? AND project_id = ? AND NOT deleted",
+			string(w.Tracker), w.ProjectID)))
+}
+
 // Seen drops an update's echo, so that a person who later sets the same value is heard.
 func Seen(tx *store.Tx, write *Write) {
 	tx.Queue(store.SQL("UPDATE tracker_write SET echo = NULL WHERE id = ?", write.ID))
