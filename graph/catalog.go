@@ -96,7 +96,7 @@ func (mutationResolver) CreateLinkType(ctx context.Context, in catalog.CreateLin
 }
 
 func (mutationResolver) UpdateLinkType(ctx context.Context, in catalog.UpdateLinkTypeInput) (*model.LinkTypePayload, error) {
-	saved, err := write(ctx, catalog.UpdateLinkType, in)
+	saved, err := write(ctx, admin.UpdateLinkType, in)
 	return &model.LinkTypePayload{LinkType: saved}, err
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/docket/docket/graph/model"
 	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/admin"
 	"github.com/docket/docket/store/user"
 )
 
@@ -26,4 +27,8 @@ func (queryResolver) Users(ctx context.Context, search *string, first *int, afte
 func (mutationResolver) UpsertUser(ctx context.Context, in user.UpsertInput) (*model.UserPayload, error) {
 	saved, err := write(ctx, user.Upsert, in)
 	return &model.UserPayload{User: saved}, err
+}
+
+func (mutationResolver) DeleteUser(ctx context.Context, in admin.DeleteUserInput) (*model.DeletePayload, error) {
+	return deleted(write(ctx, admin.DeleteUser, in))
 }

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"context"
+	"encoding/json"
 	"strings"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -13,7 +14,7 @@ import (
 )
 
 // exactEnums is a gqlgen extension that refuses an enum value which a variable spells in another letter case.
-// gqlparser lets it through as it is, and the store would not recognise it.
+// gqlparser lets it through as it is, and the store would not recognise it. It refuses text for a Float and a number for a String too.
 type exactEnums struct{ schema *ast.Schema }
 
 func (exactEnums) ExtensionName() string                   { return "ExactEnums" }
@@ -30,12 +31,16 @@ func (e exactEnums) MutateOperationContext(_ context.Context, op *graphql.Operat
 
 // check walks a value of a named type, or a list of them.
 func (e exactEnums) check(def *ast.Definition, value any) error {
-	if def.Kind == ast.Scalar {
-		return nil
-	}
 	switch v := value.(type) {
+	case json.Number:
+		if def.Name == "String" {
+			return fault.New(fault.InvalidInput, "A String is needed, and %.40s is a number.", v)
+		}
 	case string:
-		if def.EnumValues.ForName(v) == nil {
+		if def.Name == "Float" {
+			return fault.New(fault.InvalidInput, "A Float is needed, and %.40q is text.", v)
+		}
+		if def.Kind == ast.Enum && def.EnumValues.ForName(v) == nil {
 			names := store.Map(def.EnumValues, func(value *ast.EnumValueDefinition) string { return value.Name })
 			return fault.New(fault.InvalidInput, "%.40q is not a value of %s, which has %s.", v, def.Name, strings.Join(names, ", "))
 		}

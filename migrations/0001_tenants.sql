@@ -24,6 +24,7 @@ CREATE TABLE person (
     name       text NOT NULL,
     email      text,
     avatar_url text,
+    signed_in  boolean NOT NULL DEFAULT false,
     -- Columns that hold text in one letter case are folded by the server, whatever the database's locale.
     name_key   text COLLATE "C" NOT NULL,
     email_key  text COLLATE "C",

@@ -125,6 +125,7 @@ type IssueResolver interface {
 	Sprint(ctx context.Context, objs []*issue.Issue) ([]*sprint.Sprint, error)
 	CustomFields(ctx context.Context, objs []*issue.Issue) ([][]model.CustomFieldValue, error)
 	Parent(ctx context.Context, objs []*issue.Issue) ([]*issue.Issue, error)
+	DeletedParent(ctx context.Context, objs []*issue.Issue) ([]*issue.Issue, error)
 	Children(ctx context.Context, objs []*issue.Issue, filter *issue.Filter, first *int, after *string) ([]*model.IssueConnection, error)
 	Links(ctx context.Context, objs []*issue.Issue) ([][]*link.End, error)
 	Attachments(ctx context.Context, objs []*issue.Issue) ([][]*attachment.Attachment, error)
@@ -162,6 +163,7 @@ type MutationResolver interface {
 	UpdateCustomField(ctx context.Context, input admin.UpdateCustomFieldInput) (*model.CustomFieldPayload, error)
 	DeleteCustomField(ctx context.Context, input admin.DeleteCustomFieldInput) (*model.DeletePayload, error)
 	UpsertUser(ctx context.Context, input user.UpsertInput) (*model.UserPayload, error)
+	DeleteUser(ctx context.Context, input admin.DeleteUserInput) (*model.DeletePayload, error)
 	CreateProject(ctx context.Context, input project.CreateInput) (*model.ProjectPayload, error)
 	UpdateProject(ctx context.Context, input project.UpdateInput) (*model.ProjectPayload, error)
 	DeleteProject(ctx context.Context, input store.ByRef) (*model.DeletePayload, error)
@@ -183,6 +185,7 @@ type MutationResolver interface {
 	MoveIssue(ctx context.Context, input issue.MoveInput) (*issue.Moved, error)
 	DeleteIssue(ctx context.Context, input store.ByRef) (*model.IssuesPayload, error)
 	RestoreIssue(ctx context.Context, input store.ByRef) (*model.IssuesPayload, error)
+	PurgeIssue(ctx context.Context, input issue.PurgeIssueInput) (*model.DeletePayload, error)
 	TransferIssue(ctx context.Context, input issue.TransferInput) (*model.IssuesPayload, error)
 	CreateComment(ctx context.Context, input comment.CreateInput) (*model.CommentPayload, error)
 	UpdateComment(ctx context.Context, input comment.UpdateInput) (*model.CommentPayload, error)
@@ -331,6 +334,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("DeleteProjectInput", ec.unmarshalInputDeleteProjectInput),
 			graphql.NewInputUnmarshaler("DeleteSprintInput", ec.unmarshalInputDeleteSprintInput),
 			graphql.NewInputUnmarshaler("DeleteStatusInput", ec.unmarshalInputDeleteStatusInput),
+			graphql.NewInputUnmarshaler("DeleteUserInput", ec.unmarshalInputDeleteUserInput),
 			graphql.NewInputUnmarshaler("DeleteWorkflowInput", ec.unmarshalInputDeleteWorkflowInput),
 			graphql.NewInputUnmarshaler("DiscardDeadLetterInput", ec.unmarshalInputDiscardDeadLetterInput),
 			graphql.NewInputUnmarshaler("FileTrackerItemInput", ec.unmarshalInputFileTrackerItemInput),
@@ -342,6 +346,8 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("LinkIssuesInput", ec.unmarshalInputLinkIssuesInput),
 			graphql.NewInputUnmarshaler("MoveIssueInput", ec.unmarshalInputMoveIssueInput),
 			graphql.NewInputUnmarshaler("NumberFilter", ec.unmarshalInputNumberFilter),
+			graphql.NewInputUnmarshaler("OptionMappingInput", ec.unmarshalInputOptionMappingInput),
+			graphql.NewInputUnmarshaler("PurgeIssueInput", ec.unmarshalInputPurgeIssueInput),
 			graphql.NewInputUnmarshaler("RemoveTrackerCredentialsInput", ec.unmarshalInputRemoveTrackerCredentialsInput),
 			graphql.NewInputUnmarshaler("RestoreIssueInput", ec.unmarshalInputRestoreIssueInput),
 			graphql.NewInputUnmarshaler("RetryDeadLetterInput", ec.unmarshalInputRetryDeadLetterInput),
@@ -540,6 +546,7 @@ type Mutation {
   "IN_USE while an issue has it, deleted issues included, unless the input says what becomes of those."
   deleteLabel(input: DeleteLabelInput!): DeletePayload
   createLinkType(input: CreateLinkTypeInput!): LinkTypePayload
+  "IN_USE where both ends would read the same while two issues are linked in both directions."
   updateLinkType(input: UpdateLinkTypeInput!): LinkTypePayload
   "IN_USE while a link has it, unless a replacement is named."
   deleteLinkType(input: DeleteLinkTypeInput!): DeletePayload
@@ -549,6 +556,8 @@ type Mutation {
   deleteCustomField(input: DeleteCustomFieldInput!): DeletePayload
   "Makes a person assignable before their first request."
   upsertUser(input: UpsertUserInput!): UserPayload
+  "Undoes ` + "`" + `upsertUser` + "`" + `. IN_USE once the person has signed in, or while an issue names them, deleted issues included."
+  deleteUser(input: DeleteUserInput!): DeletePayload
 
   "A space's first project also gives it the default statuses, workflow, issue types and link types that it lacks."
   createProject(input: CreateProjectInput!): ProjectPayload
@@ -586,8 +595,13 @@ type Mutation {
   moveIssue(input: MoveIssueInput!): MoveIssuePayload
   "Soft-deletes the issue and all its descendants. Answers every issue that it deleted."
   deleteIssue(input: DeleteIssueInput!): IssuesPayload
-  "Brings back the issue and the descendants deleted with it, not those deleted earlier. PARENT_DELETED while its parent is deleted."
+  """
+  Brings back the issue and the descendants deleted with it, not those deleted earlier. PARENT_DELETED while its parent is deleted.
+  It leaves a parent that has meanwhile got a type or a project whose rules refuse the pair.
+  """
   restoreIssue(input: RestoreIssueInput!): IssuesPayload
+  "Removes an issue in the trash for good, with its descendants and all that hangs on them. Needs ADMIN."
+  purgeIssue(input: PurgeIssueInput!): DeletePayload
   """
   Moves the issue and its descendants to the end of another project of the space, and answers them. They keep their
   history and get new keys; the old keys still find them. They leave their sprints, and the issue leaves its parent.
@@ -668,6 +682,10 @@ input UpsertUserInput {
   subject: String!
   name: String!
   email: String
+}
+
+input DeleteUserInput {
+  id: ID!
 }
 
 type UserPayload {
@@ -980,8 +998,16 @@ input UpdateCustomFieldInput {
   id: ID!
   name: String
   required: Boolean
-  "The whole list, in order. Leaving out an option that an issue holds is refused with IN_USE."
+  "The whole list, in order. Leaving out an unmapped option that an issue holds is refused with IN_USE."
   options: [CustomFieldOptionInput!]
+  "For the options that it drops."
+  optionMappings: [OptionMappingInput!]
+}
+
+"Names the option that takes a dropped one's place in every value, hidden ones and those of deleted issues included."
+input OptionMappingInput {
+  fromId: ID!
+  toId: ID!
 }
 
 input DeleteCustomFieldInput {
@@ -1241,6 +1267,8 @@ type Issue implements Node {
   "The values that are set, of the fields enabled in the project."
   customFields: [CustomFieldValue!]!
   parent: Issue
+  "The parent where that is in the trash, and ` + "`" + `parent` + "`" + ` therefore null. A deleted issue with none can be restored."
+  deletedParent: Issue
   children(filter: IssueFilter, first: Int, after: String): IssueConnection!
   links: [IssueLink!]!
   "Oldest first."
@@ -1510,6 +1538,10 @@ input RestoreIssueInput {
   id: ID!
 }
 
+input PurgeIssueInput {
+  id: ID!
+}
+
 input TransferIssueInput {
   id: ID!
   projectId: ID!
@@ -1575,7 +1607,7 @@ enum LinkDirection {
 type Attachment implements Node {
   id: ID!
   fileName: String!
-  "As the upload declared it."
+  "As the upload declared it, or application/octet-stream where that is no media type."
   contentType: String!
   "In bytes."
   size: Int!
@@ -2437,6 +2469,8 @@ func (ec *executionContext) childFields_Issue(ctx context.Context, field graphql
 		return ec.fieldContext_Issue_customFields(ctx, field)
 	case "parent":
 		return ec.fieldContext_Issue_parent(ctx, field)
+	case "deletedParent":
+		return ec.fieldContext_Issue_deletedParent(ctx, field)
 	case "children":
 		return ec.fieldContext_Issue_children(ctx, field)
 	case "links":
@@ -3765,6 +3799,20 @@ func (ec *executionContext) field_Mutation_deleteStatus_args(ctx context.Context
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_deleteUser_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (admin.DeleteUserInput, error) {
+			return ec.unmarshalNDeleteUserInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋadminᚐDeleteUserInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_deleteWorkflow_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -3827,6 +3875,20 @@ func (ec *executionContext) field_Mutation_moveIssue_args(ctx context.Context, r
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (issue.MoveInput, error) {
 			return ec.unmarshalNMoveIssueInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐMoveInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_purgeIssue_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (issue.PurgeIssueInput, error) {
+			return ec.unmarshalNPurgeIssueInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐPurgeIssueInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -8263,6 +8325,61 @@ func (ec *executionContext) resolveBatch_Issue_parent(ctx context.Context, field
 	)
 }
 
+func (ec *executionContext) _Issue_deletedParent(ctx context.Context, field graphql.CollectedField, obj *issue.Issue) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Issue_deletedParent(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_Issue_deletedParent(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *issue.Issue) graphql.Marshaler {
+			return ec.marshalOIssue2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐIssue(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Issue_deletedParent(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Issue",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Issue(ctx, field)
+		},
+	}
+	return fc, nil
+}
+func (ec *executionContext) resolveBatch_Issue_deletedParent(ctx context.Context, field graphql.CollectedField, obj *issue.Issue) (any, error) {
+	resolver := ec.Resolvers.Issue()
+	if batch, ok := graphql.BatchParentsFor[*issue.Issue](ctx, "Issue"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.DeletedParent(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[*issue.Issue](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"Issue.deletedParent",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.DeletedParent(ctx, []*issue.Issue{obj})
+	return graphql.ResolveBatchSingleResult[*issue.Issue](
+		ctx,
+		results,
+		err,
+		"Issue.deletedParent",
+	)
+}
+
 func (ec *executionContext) _Issue_children(ctx context.Context, field graphql.CollectedField, obj *issue.Issue) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -10906,6 +11023,50 @@ func (ec *executionContext) fieldContext_Mutation_upsertUser(ctx context.Context
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_deleteUser(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_deleteUser(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().DeleteUser(ctx, fc.Args["input"].(admin.DeleteUserInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.DeletePayload) graphql.Marshaler {
+			return ec.marshalODeletePayload2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐDeletePayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_deleteUser(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_DeletePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_deleteUser_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_createProject(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -11824,6 +11985,50 @@ func (ec *executionContext) fieldContext_Mutation_restoreIssue(ctx context.Conte
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_restoreIssue_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_purgeIssue(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_purgeIssue(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().PurgeIssue(ctx, fc.Args["input"].(issue.PurgeIssueInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.DeletePayload) graphql.Marshaler {
+			return ec.marshalODeletePayload2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐDeletePayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_purgeIssue(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_DeletePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_purgeIssue_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -21162,6 +21367,48 @@ func UnmarshalDeleteStatusInput(ctx context.Context, raw any) (admin.DeleteInput
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputDeleteUserInput(ctx context.Context, obj any) (admin.DeleteUserInput, error) {
+	var it admin.DeleteUserInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"id"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "id":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("id"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalDeleteUserInput unmarshals raw into the DeleteUserInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalDeleteUserInput(ctx context.Context, raw any) (admin.DeleteUserInput, error) {
+	var out admin.DeleteUserInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "DeleteUserInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputDeleteWorkflowInput(ctx context.Context, obj any) (store.ByRef, error) {
 	var it store.ByRef
 	if obj == nil {
@@ -21989,6 +22236,97 @@ func (ec *executionContext) unmarshalInputNumberFilter(ctx context.Context, obj 
 func UnmarshalNumberFilter(ctx context.Context, raw any) (issue.NumberFilter, error) {
 	var out issue.NumberFilter
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "NumberFilter", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputOptionMappingInput(ctx context.Context, obj any) (admin.OptionMappingInput, error) {
+	var it admin.OptionMappingInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"fromId", "toId"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "fromId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("fromId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.FromID = data
+		case "toId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("toId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ToID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalOptionMappingInput unmarshals raw into the OptionMappingInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalOptionMappingInput(ctx context.Context, raw any) (admin.OptionMappingInput, error) {
+	var out admin.OptionMappingInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "OptionMappingInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputPurgeIssueInput(ctx context.Context, obj any) (issue.PurgeIssueInput, error) {
+	var it issue.PurgeIssueInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"id"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "id":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("id"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalPurgeIssueInput unmarshals raw into the PurgeIssueInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalPurgeIssueInput(ctx context.Context, raw any) (issue.PurgeIssueInput, error) {
+	var out issue.PurgeIssueInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "PurgeIssueInput", raw, &out)
 	return out, err
 }
 
@@ -22906,7 +23244,7 @@ func (ec *executionContext) unmarshalInputUpdateCustomFieldInput(ctx context.Con
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"id", "name", "required", "options"}
+	fieldsInOrder := [...]string{"id", "name", "required", "options", "optionMappings"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -22941,6 +23279,13 @@ func (ec *executionContext) unmarshalInputUpdateCustomFieldInput(ctx context.Con
 				return it, err
 			}
 			it.Options = data
+		case "optionMappings":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("optionMappings"))
+			data, err := ec.unmarshalOOptionMappingInput2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋadminᚐOptionMappingInputᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.OptionMappings = data
 		}
 	}
 	return it, nil
@@ -25134,6 +25479,12 @@ func (ec *executionContext) _Issue(ctx context.Context, sel ast.SelectionSet, ob
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Issue_parent(ctx, field, obj)
 				})
+		case "deletedParent":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Issue_deletedParent(ctx, field, obj)
+				})
 		case "children":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -26064,6 +26415,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "deleteUser":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_deleteUser(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "createProject":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_createProject(ctx, field)
@@ -26207,6 +26565,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "restoreIssue":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_restoreIssue(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "purgeIssue":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_purgeIssue(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
@@ -29273,6 +29638,11 @@ func (ec *executionContext) unmarshalNDeleteStatusInput2githubᚗcomᚋseedᚑ72
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalNDeleteUserInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋadminᚐDeleteUserInput(ctx context.Context, v any) (admin.DeleteUserInput, error) {
+	res, err := ec.unmarshalInputDeleteUserInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) unmarshalNDeleteWorkflowInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚐByRef(ctx context.Context, v any) (store.ByRef, error) {
 	res, err := ec.unmarshalInputDeleteWorkflowInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -29688,6 +30058,11 @@ func (ec *executionContext) unmarshalNMoveIssueInput2githubᚗcomᚋseedᚑ72c25
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalNOptionMappingInput2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋadminᚐOptionMappingInput(ctx context.Context, v any) (*admin.OptionMappingInput, error) {
+	res, err := ec.unmarshalInputOptionMappingInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) unmarshalNOrderDirection2githubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐDirection(ctx context.Context, v any) (issue.Direction, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := issue.Direction(tmp)
@@ -29776,6 +30151,11 @@ func (ec *executionContext) marshalNProjectEdge2ᚖgithubᚗcomᚋseedᚑ72c2548
 		return graphql.Null
 	}
 	return ec._ProjectEdge(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNPurgeIssueInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐPurgeIssueInput(ctx context.Context, v any) (issue.PurgeIssueInput, error) {
+	res, err := ec.unmarshalInputPurgeIssueInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) unmarshalNRemoveTrackerCredentialsInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋledgerᚐRemoveCredentialInput(ctx context.Context, v any) (ledger.RemoveCredentialInput, error) {
@@ -30999,6 +31379,23 @@ func (ec *executionContext) unmarshalONumberFilter2ᚖgithubᚗcomᚋseedᚑ72c2
 	}
 	res, err := ec.unmarshalInputNumberFilter(ctx, v)
 	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalOOptionMappingInput2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋadminᚐOptionMappingInputᚄ(ctx context.Context, v any) ([]*admin.OptionMappingInput, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*admin.OptionMappingInput, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNOptionMappingInput2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋadminᚐOptionMappingInput(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
 }
 
 func (ec *executionContext) unmarshalOPriority2ᚕgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐPriorityᚄ(ctx context.Context, v any) ([]issue.Priority, error) {

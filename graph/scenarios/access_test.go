@@ -73,6 +73,7 @@ func spaceAttempts(p project) map[string]attempt {
 		"issues":       read(`{ issues(filter: {project: {in: ["` + p.ID + `"]}, text: "class"}) { nodes { title } groups(by: LABEL) { name } } }`),
 
 		"upsertUser":            {need: access.Admin, input: vars{"subject": "spy", "name": "Renamed"}, tenantWide: true},
+		"deleteUser":            {need: access.Admin, input: id("spy"), tenantWide: true},
 		"createStatus":          admin(with(inSpace, "category", "TODO")),
 		"updateStatus":          admin(id(status)),
 		"deleteStatus":          admin(id(status)),
@@ -112,6 +113,7 @@ func spaceAttempts(p project) map[string]attempt {
 		"moveIssue":             member(vars{"id": a, "afterId": b}),
 		"deleteIssue":           member(id(a)),
 		"restoreIssue":          member(id(trashed)),
+		"purgeIssue":            admin(id(trashed)),
 		"transferIssue":         member(vars{"id": a, "projectId": app.ID}),
 		"createComment":         member(vars{"issueId": a, "body": "New"}),
 		"updateComment":         admin(vars{"id": comment, "body": "New"}),

@@ -164,3 +164,96 @@ func TestUsersFollowTheirTokens(t *testing.T) {
 		Get("[users.nodes.#.name,found.nodes.#.name]").Raw)
 	p.as("boss", access.Admin).Refused(fault.Forbidden, "upsertUser", vars{"subject": "u-1", "name": "x"})
 }
+
+func TestOnlyAUserWhoLeftNoTraceIsDeleted(t *testing.T) {
+	p := newProject(t)
+	field, _ := p.field("Owner", "USER")
+	for _, subject := range []string{"typo", "mo"} {
+		p.do("upsertUser", vars{"subject": subject, "name": subject})
+	}
+	key := p.NewIssue("A", vars{"assigneeId": "typo"})
+	p.Refused(fault.InUse, "deleteUser", vars{"id": "typo"})
+	p.patch(key, vars{"assigneeId": nil, "setCustomFields": []vars{{"fieldId": field, "userId": "typo"}}})
+	p.Refused(fault.InUse, "deleteUser", vars{"id": "typo"})
+	p.patch(key, vars{"clearCustomFieldIds": []string{field}})
+	p.do("deleteUser", vars{"id": "typo"})
+	p.Refused(fault.NotFound, "updateIssue", vars{"id": key, "patch": vars{"assigneeId": "typo"}})
+	assert.Contains(t, p.history(key), "FIELD_CHANGED Assignee: typo > ")
+
+	p.as("mo", access.Viewer).Do("{ viewer { id } }")
+	p.do("upsertUser", vars{"subject": "mo", "name": "Renamed"})
+	p.Refused(fault.InUse, "deleteUser", vars{"id": "mo"})
+}
+
+func TestADroppedOptionIsReplacedInEveryValue(t *testing.T) {
+	p := newProject(t)
+	one, o := p.field("One", "SINGLE_SELECT", "a", "b", "c")
+	many, m := p.field("Many", "MULTI_SELECT", "a", "b", "c")
+	holding := func(title, single string, multiple ...string) string {
+		return p.NewIssue(title, vars{"customFields": []vars{{"fieldId": one, "optionId": o[single]},
+			{"fieldId": many, "optionIds": store.Map(multiple, func(name string) string { return m[name] })}}})
+	}
+	trashed, both := holding("Trashed", "a", "a"), holding("Both", "b", "a", "b", "c")
+	p.do("deleteIssue", vars{"id": trashed})
+	for field, ids := range map[string]map[string]string{one: o, many: m} {
+		drop := vars{"id": field, "options": []vars{{"id": ids["b"], "name": "b"}, {"id": ids["c"], "name": "c"}}}
+		mapping := func(from, to string) vars {
+			return with(drop, "optionMappings", []vars{{"fromId": ids[from], "toId": ids[to]}})
+		}
+		p.Refused(fault.InUse, "updateCustomField", drop)
+		p.Refused(fault.InvalidInput, "updateCustomField", mapping("a", "a"))
+		p.Refused(fault.InvalidInput, "updateCustomField", mapping("b", "c"))
+		p.do("updateCustomField", mapping("a", "c"))
+	}
+	p.do("restoreIssue", vars{"id": trashed})
+
+	assert.Equal(t, `[["c","c"],["b","b, c"]]`, p.Do("{ issues { nodes { customFields { display } } } }").Get("issues.nodes.#.customFields.#.display").Raw)
+	assert.Equal(t, []string{"Trashed"}, p.titles(vars{"customField": vars{"fieldId": one, "option": in(o["c"])}}))
+	assert.Equal(t, []string{"Trashed", "Both"}, p.titles(vars{"customField": vars{"fieldId": many, "option": in(m["c"])}}))
+	for _, field := range []string{one, many} {
+		assert.Equal(t, []string{"Both", "Trashed"}, p.walk("title", 1, vars{"orderBy": vars{"field": "CUSTOM_FIELD", "customFieldId": field}}))
+	}
+	assert.Subset(t, p.history(trashed), []string{"FIELD_CHANGED One: a > c", "FIELD_CHANGED Many: a > ", "FIELD_CHANGED Many:  > c"})
+	p.patch(both, vars{"setCustomFields": []vars{{"fieldId": many, "optionIds": []string{m["c"], m["b"]}}}})
+	assert.Equal(t, []string{"CREATED :  > ", "FIELD_CHANGED Many: a > "}, p.history(both))
+	assert.EqualValues(t, 2, p.issue(both, "version").Get("version").Int())
+}
+
+func TestRewordingALinkTypeMakesNoDuplicateLinks(t *testing.T) {
+	p := newProject(t)
+	a, b, blocks := p.NewIssue("A"), p.NewIssue("B"), p.LinkTypes["blocks"]
+	p.do("linkIssues", vars{"typeId": blocks, "sourceId": a, "targetId": b})
+	back := p.Mutate("linkIssues", vars{"typeId": blocks, "sourceId": b, "targetId": a}, "link { linkId }").Get("link.linkId").Str
+	p.Refused(fault.InUse, "updateLinkType", vars{"id": blocks, "inward": "Blocks"})
+	p.do("unlinkIssues", vars{"linkId": back})
+	p.do("updateLinkType", vars{"id": blocks, "inward": "Blocks"})
+}
+
+func TestARefusalNamesWhatStandsInTheWay(t *testing.T) {
+	p := newProject(t)
+	app, s := p.sibling("APP"), p.Statuses
+	says := func(code fault.Code, mutation string, input vars, want string) gjson.Result {
+		refusal := p.Refused(code, mutation, input)
+		assert.Contains(t, refusal.Get("message").Str, want)
+		return refusal
+	}
+	statuses := func(names ...string) vars {
+		return vars{"id": p.Workflow, "statusIds": store.Map(names, func(name string) string { return s[name] })}
+	}
+	says(fault.InUse, "updateWorkflow", statuses("Backlog", "To Do", "In Progress", "Code Review", "Done", "Cancelled"), `in APP shows the status "QA Review"`)
+	says(fault.InvalidInput, "updateWorkflow", statuses("To Do"), `initial status "Backlog"`)
+
+	story := p.typed("Story", "Story", nil)
+	task := p.NewIssue("Task", vars{"parentId": story, "statusId": s["Done"]})
+	p.do("linkIssues", vars{"typeId": p.LinkTypes["blocks"], "sourceId": story, "targetId": task})
+	p.do("deleteIssue", vars{"id": task})
+	says(fault.InUse, "deleteLinkType", vars{"id": p.LinkTypes["blocks"]}, "(1 in the trash)")
+	short := p.add("Workflow", "Short", vars{"statusIds": []string{s["Backlog"]}, "initialStatusId": s["Backlog"], "transitions": []vars{}})
+	p.do("createProject", vars{"spaceId": p.Space, "key": "FLAT", "name": "Flat", "workflowId": short})
+	says(fault.InvalidInput, "transferIssue", vars{"id": story, "projectId": "FLAT"}, "WEB-2 (in the trash)")
+
+	frozen := app.NewIssue("Frozen")
+	p.do("updateProject", vars{"id": app.ID, "archived": true})
+	refusal := says(fault.ProjectArchived, "updateIssues", vars{"ids": []string{story, frozen}, "patch": vars{"priority": "LOW"}}, frozen)
+	assert.Equal(t, []string{frozen, "input.ids.1"}, texts(refusal.Get("extensions.[issueKey,field]")))
+}

@@ -7,6 +7,7 @@ import (
 	"mime/multipart"
 	"net/http"
 	"net/http/httptest"
+	"net/textproto"
 	"strings"
 	"testing"
 	"time"
@@ -24,6 +25,10 @@ import (
 )
 
 func upload(c *graphtest.Client, issue, name string, content []byte) gjson.Result {
+	return uploadAs(c, issue, name, "application/octet-stream", content)
+}
+
+func uploadAs(c *graphtest.Client, issue, name, contentType string, content []byte) gjson.Result {
 	operations, err := json.Marshal(vars{
 		"query":     graphtest.Mutation("createAttachment", "attachment { id fileName size url uploader { subject } }"),
 		"variables": vars{"input": vars{"issueId": issue, "file": nil}},
@@ -33,7 +38,7 @@ func upload(c *graphtest.Client, issue, name string, content []byte) gjson.Resul
 	form := multipart.NewWriter(&body)
 	require.NoError(c.T, form.WriteField("operations", string(operations)))
 	require.NoError(c.T, form.WriteField("map", `{"0": ["variables.input.file"]}`))
-	file, err := form.CreateFormFile("0", name)
+	file, err := form.CreatePart(textproto.MIMEHeader{"Content-Disposition": {multipart.FileContentDisposition("0", name)}, "Content-Type": {contentType}})
 	require.NoError(c.T, err)
 	_, err = file.Write(content)
 	require.NoError(c.T, err)
@@ -95,4 +100,13 @@ func TestAnAttachmentMayHave25MiB(t *testing.T) {
 	assert.Equal(t, "LIMIT_EXCEEDED", upload(p.Client, key, "big", content).Get("errors.0.extensions.code").Str)
 	url := upload(p.Client, key, "big", content[1:]).Get("data.createAttachment.attachment.url").Str
 	assert.True(t, bytes.Equal(content[1:], p.download(url).Body.Bytes()))
+}
+
+func TestAnAttachmentKeepsAWellFormedContentType(t *testing.T) {
+	p := newProject(t)
+	key := p.NewIssue("A")
+	for declared, want := range map[string]string{"text/csv;charset=utf-16": "text/csv; charset=utf-16", "junk": "application/octet-stream"} {
+		url := uploadAs(p.Client, key, "a", declared, nil).Get("data.createAttachment.attachment.url").Str
+		assert.Equal(t, want, p.download(url).Header().Get("Content-Type"))
+	}
 }

@@ -24,6 +24,7 @@ var traces = []struct{ mutations, logged, published string }{
 	{"moveIssue", "WEB:ISSUE_MOVED", "issue.reordered"},
 	{"deleteIssue", "WEB:ISSUE_DELETED WEB:ISSUE_UPDATED", "issue.deleted issue.updated"}, // Another issue loses its link.
 	{"restoreIssue", "WEB:ISSUE_RESTORED", "issue.restored"},
+	{"purgeIssue", "", ""}, // Its deletion has told everyone.
 	{"transferIssue", "APP:ISSUE_TRANSFERRED WEB:ISSUE_TRANSFERRED", "issue.transferred"},
 	{"createComment", "WEB:COMMENTS_CHANGED", "comment.created"},
 	{"updateComment", "WEB:COMMENTS_CHANGED", "comment.updated"},
@@ -48,7 +49,7 @@ var traces = []struct{ mutations, logged, published string }{
 	{"updateTrackerItem", "OPS:ISSUE_UPDATED", "issue.updated"},
 	{"commentOnTrackerItem", "OPS:COMMENTS_CHANGED", "comment.created"},
 	// These change nothing in any project.
-	{"upsertUser setTrackerCredentials removeTrackerCredentials bindTracker unbindTracker setTrackerEnabled retryDeadLetter discardDeadLetter", "", ""},
+	{"upsertUser deleteUser setTrackerCredentials removeTrackerCredentials bindTracker unbindTracker setTrackerEnabled retryDeadLetter discardDeadLetter", "", ""},
 }
 
 func TestEveryMutationIsLoggedOnceAndPublishedOnce(t *testing.T) {

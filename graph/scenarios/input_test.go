@@ -48,3 +48,11 @@ func TestAVariableWithADefaultIsNotNullWhereAValueIsNeeded(t *testing.T) {
 	assert.Len(t, p.Do(enable, ids).Get("setCustomFieldEnabled.project.customFields").Array(), 1)
 	p.Do(`query($all: Boolean) { issue(id: "WEB-1", includeDeleted: $all) { key } }`)
 }
+
+func TestTextAndNumbersDoNotStandForEachOther(t *testing.T) {
+	p := newProject(t)
+	for field, value := range map[string]any{"description": 12, "estimate": "3"} {
+		refusal := p.Refused(fault.InvalidInput, "createIssue", vars{"projectId": p.ID, "title": "A", field: value})
+		assert.Equal(t, "input."+field, refusal.Get("extensions.field").Str)
+	}
+}

@@ -58,3 +58,56 @@ func TestAPurgeTakesOnlyWhatHasExpired(t *testing.T) {
 	p.do("restoreIssue", vars{"id": recent})
 	assert.Equal(t, []string{"Recent"}, p.titles(nil))
 }
+
+func TestTheTrashSaysWhatToRestoreFirst(t *testing.T) {
+	p := newProject(t)
+	epic := p.typed("Epic", "Epic", nil)
+	story := p.typed("Story", "Story", epic)
+	task := p.typed("Task", "Task", story)
+	p.do("deleteIssue", vars{"id": epic})
+	assert.Equal(t, `[["WEB-3","WEB-2"],["WEB-2","WEB-1"],["WEB-1"]]`,
+		p.Do(`{ project(id: "WEB") { deletedIssues { nodes { key deletedParent { key } } } } }`).Get("project.deletedIssues.nodes.#.[key,deletedParent.key]").Raw)
+	assert.Contains(t, p.Refused(fault.ParentDeleted, "restoreIssue", vars{"id": task}).Get("message").Str, "Restore WEB-1 first")
+	p.do("restoreIssue", vars{"id": epic})
+	assert.JSONEq(t, `{"deletedParent": null}`, p.issue(task, "deletedParent { key }").Raw)
+}
+
+func TestARestoreMakesNoPairThatTheRulesWouldHaveRefused(t *testing.T) {
+	p := newProject(t)
+	flat := p.sibling("FLAT")
+	noRules := func(project string) { p.do("setHierarchyRules", vars{"projectId": project, "rules": []vars{}}) }
+	noRules(flat.ID)
+	restoredAfter := func(meanwhile func(parent string)) (task string) {
+		story := p.typed("Story", "Story", nil)
+		task = p.typed("Task", "Task", story)
+		p.do("deleteIssue", vars{"id": task})
+		meanwhile(story)
+		p.do("restoreIssue", vars{"id": task})
+		return task
+	}
+	parentOf := func(key string) string { return p.issue(key, "parent { title }").Get("parent.title").Str }
+
+	task := restoredAfter(func(parent string) { p.patch(parent, vars{"typeId": p.Types["Bug"]}) })
+	assert.Empty(t, parentOf(task))
+	assert.Contains(t, p.history(task), "FIELD_CHANGED Parent: WEB-1 > ")
+	assert.Empty(t, parentOf(restoredAfter(func(parent string) { p.do("transferIssue", vars{"id": parent, "projectId": flat.ID}) })))
+	assert.Equal(t, "Story", parentOf(restoredAfter(func(parent string) { p.patch(parent, vars{"typeId": p.Types["Epic"]}) })))
+	assert.Equal(t, "Story", parentOf(restoredAfter(func(string) { noRules(p.ID) })))
+}
+
+func TestAnAdminPurgesADeletedIssueAheadOfItsTime(t *testing.T) {
+	p := newProject(t)
+	label := p.add("Label", "x")
+	epic := p.typed("Epic", "Epic", nil)
+	child, other := p.NewIssue("Child", vars{"parentId": epic, "labelIds": []string{label}}), p.NewIssue("Other")
+	p.do("linkIssues", vars{"typeId": p.LinkTypes["blocks"], "sourceId": child, "targetId": other})
+	p.Refused(fault.InvalidInput, "purgeIssue", vars{"id": epic})
+	p.do("deleteIssue", vars{"id": child})
+	p.do("deleteIssue", vars{"id": epic})
+
+	p.do("purgeIssue", vars{"id": epic})
+	p.Refused(fault.NotFound, "restoreIssue", vars{"id": child})
+	p.do("deleteLabel", vars{"id": label})
+	assert.Equal(t, "WEB-4", p.NewIssue("Next"))
+	assert.Equal(t, []string{"Other", "Next"}, p.titles(nil))
+}

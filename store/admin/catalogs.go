@@ -63,6 +63,16 @@ func DeleteLabel(ctx context.Context, tx *store.Tx, in DeleteLabelInput) (store.
 	return label.ID, err
 }
 
+// UpdateLinkType changes a link type. Wording both ends alike is IN_USE where that would make two links one. It needs ADMIN.
+func UpdateLinkType(ctx context.Context, tx *store.Tx, in catalog.UpdateLinkTypeInput) (*catalog.LinkType, error) {
+	linkType, err := catalog.UpdateLinkType(ctx, tx, in)
+	if err != nil || !linkType.Symmetric() {
+		return linkType, err
+	}
+	return linkType, unused(ctx, tx, "link type", linkType.Name,
+		"They are linked in both directions, which would then read the same: remove one link of each pair first.", issue.LinkedBothWays(linkType.ID))
+}
+
 // DeleteLinkType removes a link type. Its links take a replacement's type, except where the two issues
 // have a link of that type already. It needs ADMIN.
 func DeleteLinkType(ctx context.Context, tx *store.Tx, in DeleteInput) (store.ID, error) {

@@ -13,13 +13,17 @@ import (
 
 // UpdateCustomFieldInput holds what is to change in a custom field. Options, unless nil, is the whole list.
 type UpdateCustomFieldInput struct {
-	ID       string
-	Name     *string
-	Required *bool
-	Options  []*catalog.OptionInput
+	ID             string
+	Name           *string
+	Required       *bool
+	Options        []*catalog.OptionInput
+	OptionMappings []*OptionMappingInput
 }
 
-// UpdateCustomField changes a custom field. Leaving out an option that an issue holds is IN_USE. It needs ADMIN.
+// OptionMappingInput names the option that takes the place of one that a field drops.
+type OptionMappingInput struct{ FromID, ToID string }
+
+// UpdateCustomField changes a custom field. Leaving out an unmapped option that an issue holds is IN_USE. It needs ADMIN.
 func UpdateCustomField(ctx context.Context, tx *store.Tx, in UpdateCustomFieldInput) (*catalog.CustomField, error) {
 	def, err := catalog.Edit(ctx, tx, catalog.CustomFields, in.ID, access.Admin)
 	if err != nil {
@@ -30,15 +34,18 @@ func UpdateCustomField(ctx context.Context, tx *store.Tx, in UpdateCustomFieldIn
 	if in.Required != nil {
 		def.Required = *in.Required
 	}
-	former := def.Options
+	former := *def
 	if in.Options != nil {
 		def.SetOptions(&check, in.Options)
 	}
+	if check.AtMost("optionMappings", len(in.OptionMappings), catalog.MaxOptions); check.Err == nil {
+		check.Fail(mapOptions(ctx, tx, &former, def, in.OptionMappings))
+	}
 	reordered := false
-	for place, option := range former {
+	for place, option := range former.Options {
 		now := def.OptionIndex(option.ID)
 		if reordered = reordered || now != place; now < 0 && check.Err == nil {
-			check.Fail(fault.Under(unused(ctx, tx, "option", option.Name, "Change those values first.", issue.WithOption(option.ID)), "options"))
+			check.Fail(fault.Under(unused(ctx, tx, "option", option.Name, "Name a replacement in optionMappings.", issue.WithOption(option.ID)), "options"))
 		}
 	}
 	if check.Err == nil && reordered {
@@ -48,6 +55,30 @@ func UpdateCustomField(ctx context.Context, tx *store.Tx, in UpdateCustomFieldIn
 		return nil, field.Blame(check.Err, def.ID)
 	}
 	return catalog.SaveCustomField(ctx, tx, def)
+}
+
+func mapOptions(ctx context.Context, tx *store.Tx, former, def *catalog.CustomField, mappings []*OptionMappingInput) error {
+	mapped := map[store.ID]bool{}
+	for n, m := range mappings {
+		fromID := store.ParseID(m.FromID)
+		from, to := former.OptionIndex(fromID), def.OptionIndex(store.ParseID(m.ToID))
+		var err error
+		switch {
+		case from < 0 || def.OptionIndex(fromID) >= 0:
+			err = fault.Invalid("fromId", "%.80q is not an option that this change drops.", m.FromID)
+		case to < 0:
+			err = fault.Invalid("toId", "%.80q is not an option that this change keeps.", m.ToID)
+		case mapped[fromID]:
+			err = fault.Invalid("fromId", "The option %q is mapped twice.", former.Options[from].Name)
+		default:
+			mapped[fromID] = true
+			err = issue.ReplaceOption(ctx, tx, def, former.Options[from], def.Options[to])
+		}
+		if err != nil {
+			return fault.Under(err, "optionMappings", n)
+		}
+	}
+	return nil
 }
 
 // DeleteCustomFieldInput names a custom field, and says whether its values may go with it.

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"io"
 	"mime"
+	"strings"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -82,9 +83,11 @@ func Create(ctx context.Context, tx *store.Tx, in CreateInput) (*Attachment, err
 	return new(f.Attachment), nil
 }
 
+// mediaType keeps the parameters too: a text cannot be read without its charset.
 func mediaType(declared string) string {
-	if parsed, _, err := mime.ParseMediaType(declared); err == nil && len(parsed) <= store.MaxName {
-		return parsed
+	parsed, params, err := mime.ParseMediaType(declared)
+	if whole := mime.FormatMediaType(parsed, params); err == nil && strings.Contains(parsed, "/") && whole != "" && len(whole) <= store.MaxName {
+		return whole
 	}
 	return "application/octet-stream"
 }

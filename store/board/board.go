@@ -3,12 +3,15 @@ package board
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/uptrace/bun"
 
 	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/catalog"
 	"github.com/docket/docket/store/fault"
+	"github.com/docket/docket/store/project"
 )
 
 // Board is a named row of columns.
@@ -56,14 +59,15 @@ func Showing(columns []*Column, status store.ID) *Column {
 func ReplaceStatuses(ctx context.Context, tx *store.Tx, projects []store.ID, replacements map[store.ID]store.ID) error {
 	var check store.Check
 	boards, stored := Boards.ReadChecked(ctx, tx, &check), Columns.ReadChecked(ctx, tx, &check)
+	statuses, owners := catalog.Statuses.ReadChecked(ctx, tx, &check), project.Projects.ReadChecked(ctx, tx, &check)
 	if check.Err != nil {
 		return check.Err
 	}
 	for _, b := range slices.Concat(store.Map(projects, boards.Of)...) {
 		columns := store.Map(stored.Of(b.ID), func(c *Column) *Column { return new(*c) })
 		for _, column := range columns {
-			if err := column.replace(b, columns, replacements); err != nil {
-				return err
+			if problem := column.replace(columns, statuses, replacements); problem != "" {
+				return fault.New(fault.InUse, "The column %q of the board %q in %s %s", column.Name, b.Name, owners.Get(b.ProjectID).Key, problem)
 			}
 		}
 		saveColumns(tx, b, columns)
@@ -71,20 +75,21 @@ func ReplaceStatuses(ctx context.Context, tx *store.Tx, projects []store.ID, rep
 	return nil
 }
 
-func (c *Column) replace(b *Board, siblings []*Column, replacements map[store.ID]store.ID) error {
+// replace answers what stands in its way, or "".
+func (c *Column) replace(siblings []*Column, statuses store.Set[catalog.Status], replacements map[store.ID]store.ID) string {
 	var kept []store.ID
 	for _, status := range c.StatusIDs {
 		switch replacement, dropped := replacements[status]; {
 		case !dropped:
 			kept = append(kept, status)
 		case replacement.IsZero():
-			return fault.New(fault.InUse, "The column %q of the board %q shows a status that would go. Name a replacement for it.", c.Name, b.Name)
+			return fmt.Sprintf("shows the status %q. Name a replacement for it.", statuses.Get(status).Name)
 		case Showing(siblings, replacement) == nil:
 			kept = append(kept, replacement)
 		}
 	}
 	if c.StatusIDs = store.Unique(kept); len(kept) == 0 {
-		return fault.New(fault.InUse, "The column %q of the board %q would be left with no status. Change the board first.", c.Name, b.Name)
+		return "would be left with no status. Change the board first."
 	}
 	for _, primary := range []store.ID{c.PrimaryStatusID, replacements[c.PrimaryStatusID], kept[0]} {
 		if c.Shows(primary) {
@@ -92,7 +97,7 @@ func (c *Column) replace(b *Board, siblings []*Column, replacements map[store.ID
 			break
 		}
 	}
-	return nil
+	return ""
 }
 
 func saveColumns(tx *store.Tx, b *Board, columns []*Column) {

@@ -54,7 +54,7 @@ type UpdateLinkTypeInput struct {
 	Inward  *string
 }
 
-// UpdateLinkType changes a link type. It needs ADMIN.
+// UpdateLinkType changes a link type. The caller sees to its links. It needs ADMIN.
 func UpdateLinkType(ctx context.Context, tx *store.Tx, in UpdateLinkTypeInput) (*LinkType, error) {
 	linkType, err := Edit(ctx, tx, LinkTypes, in.ID, access.Admin)
 	if err != nil {

@@ -74,6 +74,9 @@ func PatchWorkflow(ctx context.Context, tx *store.Tx, w *Workflow, patch Workflo
 		return store.ParseID(ref)
 	}
 	if patch.InitialStatusID == nil {
+		if !w.Has(w.InitialStatusID) {
+			return nil, fault.Invalid("initialStatusId", "The workflow would drop its initial status %q. Name another.", statuses.Get(w.InitialStatusID).Name)
+		}
 		patch.InitialStatusID = new(w.InitialStatusID.String())
 	}
 	w.InitialStatusID = member("initialStatusId", *patch.InitialStatusID)

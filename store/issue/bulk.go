@@ -55,9 +55,21 @@ func WithOption(option store.ID) Holding {
 	return Holding{store.SQL("id = ANY (ARRAY(SELECT issue_id FROM custom_field_choice WHERE choice_id = ?))", option)}
 }
 
-// LinkedBy holds the issues that are the source of a link of a type.
+// LinkedBy holds the issues at either end of a link of a type.
 func LinkedBy(linkType store.ID) Holding {
-	return Holding{store.SQL("id = ANY (ARRAY(SELECT source_id FROM stored_link WHERE type_id = ?))", linkType)}
+	return Holding{store.SQL("id = ANY (ARRAY(SELECT unnest(ARRAY[source_id, target_id]) FROM stored_link WHERE type_id = ?))", linkType)}
+}
+
+// LinkedBothWays holds the issues that have a link of a type to an issue and another from it.
+func LinkedBothWays(linkType store.ID) Holding {
+	return Holding{store.SQL(`id = ANY (ARRAY(SELECT source_id FROM stored_link AS l WHERE type_id = ?
+		AND EXISTS (SELECT FROM stored_link WHERE (source_id, target_id, type_id) = (l.target_id, l.source_id, l.type_id))))`, linkType)}
+}
+
+// Naming holds the issues that name a person as assignee or reporter, in a custom field, or as a comment's author.
+func Naming(person store.ID) Holding {
+	return Holding{store.SQL(`(assignee_id = ?0 OR reporter_id = ?0 OR id = ANY (ARRAY(
+		SELECT issue_id FROM custom_field_choice WHERE choice_id = ?0 UNION SELECT issue_id FROM stored_comment WHERE author_id = ?0)))`, person)}
 }
 
 // Describe answers the issues in words, as in "3 issues, such as WEB-1 (1 in the trash)", or "" where there are none.
@@ -100,6 +112,33 @@ func ReplaceLabel(ctx context.Context, tx *store.Tx, from, to *catalog.Label) er
 		})...)
 	}
 	_, err := rewriteAll(ctx, tx, store.SQL("label_ids = array_remove(label_ids, ?)", from.ID), holders, store.ID{}, removed)
+	return err
+}
+
+// ReplaceOption puts one option of a select field in another's place in every value. The caller then has the values sorted again.
+func ReplaceOption(ctx context.Context, tx *store.Tx, def *catalog.CustomField, from, to *catalog.Option) error {
+	f, old, heir := activity.Field{Key: def.ID.String(), Name: def.Name}, activity.Ref(from.ID, from.Name), activity.Ref(to.ID, to.Name)
+	// No column of the issue holds the value, so only its version and time change.
+	_, err := rewriteAll(ctx, tx, store.SQL("number = number"), WithOption(from.ID).where, store.ID{}, func(id store.ID) *activity.Activity {
+		if def.Type == catalog.SingleSelectField {
+			return f.Changed(tx, id, old, heir)
+		}
+		return f.Changed(tx, id, old, nil)
+	})
+	if err != nil {
+		return err
+	}
+	gained, err := store.Values[store.ID](ctx, tx, store.SQL(`INSERT INTO custom_field_choice (issue_id, field_id, choice_id)
+		SELECT issue_id, field_id, ?::uuid FROM custom_field_choice WHERE choice_id = ? ON CONFLICT DO NOTHING RETURNING issue_id`, to.ID, from.ID))
+	set := store.SQL("value_text = ?", to.ID.String())
+	if def.Type == catalog.MultiSelectField {
+		set = store.SQL(`value_json = (SELECT jsonb_agg(choice_id ORDER BY choice_id) FROM custom_field_choice
+			WHERE (issue_id, field_id) = (v.issue_id, v.field_id) AND choice_id <> ?)`, from.ID)
+		store.Insert(tx, store.Map(gained, func(id store.ID) *activity.Activity { return f.Changed(tx, id, nil, heir) })...)
+	}
+	tx.Queue(store.SQL(`UPDATE custom_field_value AS v SET ?
+		WHERE field_id = ? AND issue_id = ANY (ARRAY(SELECT issue_id FROM custom_field_choice WHERE choice_id = ?))`, set, def.ID, from.ID))
+	tx.Queue(store.SQL("DELETE FROM custom_field_choice WHERE choice_id = ?", from.ID))
 	return err
 }
 

@@ -106,8 +106,12 @@ func (e *editor) transfer(tree []*Issue, root *Issue, target *project.Project, h
 	for _, d := range drafts {
 		if !workflow.Has(d.StatusID) {
 			if replacements[d.StatusID].IsZero() {
+				name := d.Key
+				if d.DeletedAt != nil {
+					name += " (in the trash)"
+				}
 				return fault.Invalid("statusMappings", "%s is in the status %q, which the workflow of %s lacks. Map it to one that it has.",
-					d.Key, e.statuses.Get(d.StatusID).Name, target.Key)
+					name, e.statuses.Get(d.StatusID).Name, target.Key)
 			}
 			e.setStatus(d, e.statuses.Get(replacements[d.StatusID]))
 		}

@@ -3,7 +3,6 @@ package issue
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/change"
@@ -41,24 +40,32 @@ func UpdateMany(ctx context.Context, tx *store.Tx, in UpdateManyInput) ([]*Issue
 	if check.AtMost("ids", len(in.IDs), store.MaxBatch); check.Err != nil {
 		return nil, check.Err
 	}
-	refs := make([]Ref, len(in.IDs))
-	for n, id := range in.IDs {
-		refs[n] = Ref{fmt.Sprintf("ids.%d", n), id}
-	}
-	issues, err := Lock(ctx, tx, refs...)
+	ids, err := IDs(ctx, tx, in.IDs...)
 	if err != nil {
 		return nil, err
 	}
-	issues = store.Unique(issues)
-	return issues, update(ctx, tx, issues, in.Patch, func(err error, n int) error {
-		f, ok := errors.AsType[*fault.Error](err)
-		if !ok {
-			return err
+	issues, err := locking{ids: ids}.queue(tx)(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for n, i := range issues {
+		if err := writable(ctx, tx, i, Ref{Value: in.IDs[n]}); err != nil {
+			return nil, fault.Under(naming(i, err), "ids", n)
 		}
-		f = f.At("patch").With("issueId", issues[n].ID.String()).With("issueKey", issues[n].Key)
-		f.Message = issues[n].Key + ": " + f.Message
-		return f
-	})
+	}
+	issues = store.Unique(issues)
+	return issues, update(ctx, tx, issues, in.Patch, func(err error, n int) error { return underPatch(naming(issues[n], err), n) })
+}
+
+// naming has a refusal say which issue it is about, where there is one.
+func naming(i *Issue, err error) error {
+	f, ok := errors.AsType[*fault.Error](err)
+	if !ok || i == nil {
+		return err
+	}
+	f = f.With("issueId", i.ID.String()).With("issueKey", i.Key)
+	f.Message = i.Key + ": " + f.Message
+	return f
 }
 
 func underPatch(err error, _ int) error { return fault.Under(err, "patch") }

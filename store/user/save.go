@@ -19,9 +19,14 @@ type UpsertInput struct {
 	Email   graphql.Omittable[*string]
 }
 
+// RequireAdmin refuses an actor who may not change the tenant's people.
+func RequireAdmin(tx *store.Tx) error {
+	return tx.Actor.Spaces.Require(access.Every, access.Admin, "every space (*)")
+}
+
 // Upsert makes a person assignable before their first request, or renames them. It needs ADMIN on every space.
 func Upsert(ctx context.Context, tx *store.Tx, in UpsertInput) (*User, error) {
-	if err := tx.Actor.Spaces.Require(access.Every, access.Admin, "every space (*)"); err != nil {
+	if err := RequireAdmin(tx); err != nil {
 		return nil, err
 	}
 	var check store.Check
@@ -49,7 +54,7 @@ func save(ctx context.Context, tx *store.Tx, subject string, edit func(*User) er
 	if err := edit(&u); err != nil {
 		return nil, err
 	}
-	if old != nil && old.profile() == u.profile() {
+	if old != nil && old.profile() == u.profile() && old.SignedIn == u.SignedIn {
 		return old, nil
 	}
 	// A first insert can race another and become an update, so it too counts as a change.
@@ -57,7 +62,8 @@ func save(ctx context.Context, tx *store.Tx, subject string, edit func(*User) er
 	return &u, tx.Exec(ctx, store.Bun.NewInsert().Model(&u).
 		Value("name_key", "?", store.Fold(u.Name)).Value("email_key", "?", store.Fold(store.Deref(u.Email))).
 		On("CONFLICT (id, tenant) DO UPDATE").Set("name = excluded.name, name_key = excluded.name_key").
-		Set("email = excluded.email, email_key = excluded.email_key, avatar_url = excluded.avatar_url"))
+		Set("email = excluded.email, email_key = excluded.email_key, avatar_url = excluded.avatar_url").
+		Set("signed_in = person.signed_in OR excluded.signed_in"))
 }
 
 type profile struct{ name, email, avatarURL string }
@@ -70,7 +76,7 @@ func (u *User) profile() profile {
 func SaveActor(ctx context.Context, tx *store.Tx) (*User, error) {
 	actor := tx.Actor
 	return save(ctx, tx, actor.Subject, func(u *User) error {
-		u.Name = cmp.Or(actor.Name, u.Name)
+		u.Name, u.SignedIn = cmp.Or(actor.Name, u.Name), true
 		if actor.Email != "" {
 			u.Email = &actor.Email
 		}

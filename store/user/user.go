@@ -19,6 +19,8 @@ type User struct {
 	Name      string
 	Email     *string
 	AvatarURL *string
+	// SignedIn is set by the first token. Servers remember whom they have saved, so such a person is never deleted.
+	SignedIn bool
 }
 
 // Load answers the user for each id, or nil. It reads only those that the server has not seen since anyone last changed.
