@@ -20,9 +20,9 @@ func TestLoadingStopsAtTheLimitOnRows(t *testing.T) {
 	}
 	_, err := store.AcrossTenants(t.Context(), p.DB, func(tx *store.Tx) (any, error) {
 		// The copies keep the compression of their original, so they take no time to write.
-		tx.Queue(store.SQL("UPDATE comment SET body = repeat('x', ?)", store.MaxText))
-		return nil, tx.Exec(t.Context(), store.SQL(`INSERT INTO comment (id, tenant, space_id, issue_id, author_id, body, created_at)
-			SELECT gen_random_uuid(), tenant, space_id, issue_id, author_id, body, created_at FROM comment, generate_series(2, 250)`))
+		tx.Queue(store.SQL("UPDATE stored_comment SET body = repeat('x', ?)", store.MaxText))
+		return nil, tx.Exec(t.Context(), store.SQL(`INSERT INTO stored_comment (id, tenant, issue_id, author_id, body, created_at)
+			SELECT gen_random_uuid(), tenant, issue_id, author_id, body, created_at FROM stored_comment, generate_series(2, 250)`))
 	})
 	require.NoError(t, err)
 

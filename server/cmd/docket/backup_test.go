@@ -74,6 +74,8 @@ func TestAFailedBackupOrRestoreLosesNothing(t *testing.T) {
 	server := serveOn(t, database)
 	fill(admin(t, server), 3)
 	servertest.Run(t, "backup", "--database-url", database, file)
+	// In a pipe the data comes last. A file from pg_dump 18 ends with a copy of its table of contents, which no restore needs.
+	piped := servertest.Run(t, "backup", "--database-url", database, "-")
 	trash(admin(t, server), 1)
 	server.Stop()
 	whole, err := os.ReadFile(file)
@@ -86,7 +88,7 @@ func TestAFailedBackupOrRestoreLosesNothing(t *testing.T) {
 	assert.Contains(t, servertest.RunFailing(t, "backup", "--database-url", database, dir), "not a plain file")
 
 	assert.Contains(t, servertest.RunFailing(t, "restore", "--database-url", database, file), "--replace")
-	for _, content := range [][]byte{whole[:len(whole)-200], []byte("Key,Summary\n"), nil} {
+	for _, content := range [][]byte{[]byte(piped[:len(piped)-200]), []byte("Key,Summary\n"), nil} {
 		require.NoError(t, os.WriteFile(damaged, content, 0o600))
 		assert.Contains(t, servertest.RunFailing(t, "restore", "--database-url", database, "--replace", damaged), "not restored: pg_restore")
 	}
