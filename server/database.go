@@ -6,7 +6,6 @@ import (
 	"errors"
 	"maps"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/adrg/xdg"
@@ -70,8 +69,8 @@ func (d Database) locate(ctx context.Context, embed func(context.Context, localp
 		}
 		return cluster.URL(), cluster.Close, nil
 	}
-	if scheme, _, _ := strings.Cut(d.DatabaseURL, "://"); scheme != "postgres" && scheme != "postgresql" {
-		return "", nil, errors.New("DOCKET_DATABASE_URL must look like postgres://user:password@host:5432/database")
+	if err := backup.CheckURL(d.DatabaseURL); err != nil {
+		return "", nil, err
 	}
 	return d.DatabaseURL, func() error { return nil }, nil
 }

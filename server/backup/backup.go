@@ -8,11 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -134,16 +132,7 @@ func (d Database) connected(ctx context.Context, path string, args ...string) (*
 	if err != nil {
 		return nil, err
 	}
-	address, err := url.Parse(d.URL)
-	if err != nil {
-		return nil, errors.New("the database's URL is malformed") // err quotes the password.
-	}
-	address.User = url.User(config.User)
-	// libpq refuses the settings that are pgx's own.
-	address.RawQuery = strings.Join(slices.DeleteFunc(strings.Split(address.RawQuery, "&"), func(setting string) bool {
-		return strings.HasPrefix(setting, "pool_") || strings.HasPrefix(setting, "password=")
-	}), "&")
-	cmd := exec.CommandContext(ctx, path, append(args, "--no-password", "--dbname="+address.String())...)
+	cmd := exec.CommandContext(ctx, path, append(args, "--no-password", "--dbname="+forClients(d.URL))...)
 	cmd.Env = append(os.Environ(), "PGPASSWORD="+config.Password)
 	return cmd, nil
 }
