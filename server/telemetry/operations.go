@@ -38,10 +38,7 @@ func (Operations) InterceptOperation(ctx context.Context, next graphql.Operation
 	start, operation := time.Now(), graphql.GetOperationContext(ctx).Operation
 	// The schema bounds these names. The operation's own name is the client's to choose.
 	name := string(operation.Operation) + " " + firstField(operation.SelectionSet)
-	var tenant string
-	if actor := access.ActorOf(ctx); actor != nil {
-		tenant = actor.Tenant
-	}
+	tenant := tenantOf(ctx)
 	note(ctx, func(r *request) { r.tenant, r.operation = tenant, name })
 
 	traced, span := tracer.Start(ctx, name, trace.WithSpanKind(trace.SpanKindServer))
@@ -82,10 +79,17 @@ func (Operations) InterceptResponse(ctx context.Context, next graphql.ResponseHa
 	return response
 }
 
-// Refused counts an error and names it in the request's log line.
+// Refused counts an error and names it in the request's log line, with the tenant, since no operation may have begun.
 func Refused(ctx context.Context, code fault.Code) {
-	note(ctx, func(r *request) { r.code = string(code) })
+	note(ctx, func(r *request) { r.tenant, r.code = tenantOf(ctx), string(code) })
 	errorsAnswered.Add(ctx, 1, metric.WithAttributes(attribute.String("code", string(code))))
+}
+
+func tenantOf(ctx context.Context) string {
+	if actor := access.ActorOf(ctx); actor != nil {
+		return actor.Tenant
+	}
+	return ""
 }
 
 func firstCode(response *graphql.Response) string {

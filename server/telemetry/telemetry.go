@@ -28,6 +28,7 @@ import (
 var (
 	tracer = otel.Tracer("docket/server")
 	meter  = otel.Meter("docket/server")
+	warn   = otel.ErrorHandlerFunc(func(err error) { slog.Warn("cannot export telemetry", "error", err) })
 )
 
 // ExportTraces sends the process's spans to an OTLP/HTTP collector until stop is called.
@@ -50,7 +51,7 @@ func ExportTraces(ctx context.Context, endpoint string, ratio float64, version s
 	}
 	provider := sdktrace.NewTracerProvider(sdktrace.WithBatcher(exporter), sdktrace.WithResource(service),
 		sdktrace.WithSampler(sdktrace.ParentBased(sdktrace.TraceIDRatioBased(ratio))))
-	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { slog.Warn("cannot export telemetry", "error", err) }))
+	otel.SetErrorHandler(warn)
 	otel.SetTextMapPropagator(propagation.TraceContext{})
 	otel.SetTracerProvider(provider)
 	return provider.Shutdown, nil
@@ -68,7 +69,8 @@ func ExportMetrics(ctx context.Context, version string) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	otel.SetMeterProvider(sdkmetric.NewMeterProvider(sdkmetric.WithReader(exporter), sdkmetric.WithResource(service)))
+	otel.SetErrorHandler(warn)
+	otel.SetMeterProvider(timedProvider{sdkmetric.NewMeterProvider(sdkmetric.WithReader(exporter), sdkmetric.WithResource(service))})
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}), nil
 }
 

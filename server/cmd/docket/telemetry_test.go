@@ -10,12 +10,14 @@ import (
 	"sync"
 	"testing"
 
+	amqp "github.com/rabbitmq/amqp091-go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 	tracepb "go.opentelemetry.io/proto/otlp/trace/v1"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/docket/docket/server/broker/brokertest"
 	"github.com/docket/docket/server/servertest"
 	"github.com/docket/docket/store/storetest"
 )
@@ -99,7 +101,7 @@ func TestAnOperationIsLoggedTracedAndCountedWithoutItsText(t *testing.T) {
 	missing := api.Try(`mutation ($id: ID!) { deleteIssue(input: {id: $id}) { __typename } }`, vars{"id": private})
 	require.Equal(t, "NOT_FOUND", missing.Code())
 	api.Must(`{ issues(filter: {text: "`+private+`"}) { totalCount } }`, nil)
-	require.NotEmpty(t, api.Try(`{ `+private+` }`, nil).Code())
+	invalid := api.Try(`{ `+private+` }`, nil)
 	require.Equal(t, "UNAUTHENTICATED", server.WithToken(t, private).Try(`{ viewer { id } }`, nil).Code())
 	status, _ := server.Get(t, "/metrics?"+private)
 	assert.Equal(t, http.StatusNotFound, status, "metrics stay off the public address")
@@ -126,6 +128,7 @@ func TestAnOperationIsLoggedTracedAndCountedWithoutItsText(t *testing.T) {
 	}
 	assert.JSONEq(t, `["acme", "mutation createIssue", 200, "`+traceID+`"]`, requests["portal-17"].Get("[tenant,operation,status,trace_id]").Raw)
 	assert.Equal(t, "NOT_FOUND", requests[missing.Header.Get("X-Request-Id")].Get("code").String())
+	assert.JSONEq(t, `["acme", "INVALID_INPUT"]`, requests[invalid.Header.Get("X-Request-Id")].Get("[tenant,code]").Raw)
 
 	require.Len(t, traces.named("mutation createIssue"), 1)
 	operation := traces.named("mutation createIssue")[0]
@@ -176,4 +179,32 @@ func TestOutagesShowInTheMetricsAndLeaveTheServerReady(t *testing.T) {
 	require.Len(t, traces.named("search.query"), 1)
 	assert.Equal(t, "acme", attribute(traces.named("search.query")[0], "docket.tenant"))
 	assert.NotContains(t, server.Stderr(), "hunter2")
+}
+
+func TestMetricsAreServedWhileTheDatabaseHangs(t *testing.T) {
+	t.Parallel()
+	url := storetest.URL(t)
+	server, db := serveOn(t, url, "--metrics-listen", "127.0.0.1:0", "--statement-timeout", "0"), connect(t, url)
+	db.exec("BEGIN; LOCK docket.tracker_dead_letter")
+	metrics := scrape(t, server)
+	assert.Contains(t, metrics, "docket_pool_limit")
+	assert.NotContains(t, metrics, "docket_follower_dead_letters")
+	db.exec("ROLLBACK")
+	assert.Contains(t, scrape(t, server), "docket_follower_dead_letters 0")
+}
+
+func TestPublishingIsTracedAndCounted(t *testing.T) {
+	t.Parallel()
+	mq, traces := brokertest.Start(t), newCollector(t)
+	mq.Bind(t, "full", "issue.created", amqp.Table{"x-max-length": 0, "x-overflow": "reject-publish"})
+	server := serveOn(t, storetest.URL(t), "--metrics-listen", "127.0.0.1:0", "--otlp-endpoint", traces.url, "--amqp-url", mq.URL)
+	fill(admin(t, server), 1)
+	for _, counter := range []string{"docket_broker_published_total", "docket_broker_refusals_total"} {
+		counted := regexp.MustCompile("(?m)^" + counter + " [1-9]")
+		servertest.Eventually(t, counter, func() bool { return counted.MatchString(scrape(t, server)) })
+	}
+	assert.Contains(t, scrape(t, server), "docket_broker_dead_letters_total 0")
+	server.Stop()
+	require.NotEmpty(t, traces.named("broker.publish"))
+	assert.Regexp(t, `docket\.tenants.*"acme"`, traces.named("broker.publish")[0].String())
 }
