@@ -20,8 +20,8 @@ import (
 // describeAPI starts the API's options, to which the features then add their own.
 func (s *Server) describeAPI(context.Context) error {
 	public, err := url.Parse(cmp.Or(s.cfg.PublicURL, s.URL()))
-	if err != nil || public.Host == "" || public.Scheme != "http" && public.Scheme != "https" {
-		return errors.New("DOCKET_PUBLIC_URL must be an http or https address, such as https://docket.example")
+	if err != nil || public.Host == "" || public.Scheme != "http" && public.Scheme != "https" || strings.ContainsAny(s.cfg.PublicURL, "?#") {
+		return errors.New("DOCKET_PUBLIC_URL must be an http or https address with no ? or #, such as https://docket.example")
 	}
 	s.api = graph.Options{
 		DB:             s.db,

@@ -25,6 +25,6 @@ func (s *Server) allowBenchmarks(ctx context.Context) error {
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /debug/pprof/", pprof.Index)
 	routes.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
-	s.onClose(s.serve(listener, routes).Close)
+	s.onClose(s.serve(context.WithoutCancel(ctx), listener, routes).Close)
 	return nil
 }

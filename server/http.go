@@ -17,6 +17,9 @@ import (
 
 // bind takes the address before anything slow is done, so that a taken port is reported at once.
 func (s *Server) bind(ctx context.Context) (err error) {
+	if s.cfg.ShutdownDelay < 0 || s.cfg.ShutdownTimeout < 0 {
+		return errors.New("DOCKET_SHUTDOWN_DELAY and DOCKET_SHUTDOWN_TIMEOUT must not be negative")
+	}
 	if s.listener, err = s.listen(ctx, s.cfg.Listen); err != nil {
 		return fmt.Errorf("%w; choose another address with DOCKET_LISTEN", err)
 	}
@@ -40,9 +43,11 @@ func (s *Server) URL() string {
 	return "http://" + net.JoinHostPort(host, port)
 }
 
-func (s *Server) serve(listener net.Listener, handler http.Handler) *http.Server {
+// serve answers requests, whose contexts end with ctx.
+func (s *Server) serve(ctx context.Context, listener net.Listener, handler http.Handler) *http.Server {
 	web := &http.Server{
 		Handler:           handler,
+		BaseContext:       func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: 10 * time.Second,
 		// Streams outlive these two: the first ends with the body, and they renew the second at each write.
 		ReadTimeout:  overhttp.TransferTime,
@@ -78,14 +83,17 @@ func (s *Server) answerProbes(context.Context) error {
 }
 
 // open starts to answer requests. On Close, those under way finish before anything that they use is stopped.
-func (s *Server) open(context.Context) error {
+func (s *Server) open(ctx context.Context) error {
+	// Closing its connection does not cancel a request whose body is still unread, nor a WebSocket's.
+	requests, cut := context.WithCancel(context.WithoutCancel(ctx))
 	observed := telemetry.Requests(s.routes)
-	web := s.serve(s.listener, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	web := s.serve(requests, s.listener, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.handling.Add(1)
 		defer s.handling.Add(-1)
 		observed.ServeHTTP(w, r)
 	}))
 	s.onClose(func() error {
+		defer cut()
 		s.leaving.Store(true)
 		time.Sleep(s.cfg.ShutdownDelay)
 		ctx, cancel := context.WithTimeout(context.Background(), s.cfg.ShutdownTimeout)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -34,10 +35,13 @@ func (l Limits) timeStatements(config *pgxpool.Config) {
 	}
 }
 
+var defaultPort = regexp.MustCompile(`^(http://.+):80$|^(https://.+):443$`)
+
 func (s *Server) limitAPI(context.Context) error {
 	for _, origin := range s.cfg.CORSOrigins {
-		// A browser sends neither a slash nor a capital letter, so an origin with one would never match.
+		// A browser sends no slash, capital letter or default port, so an origin with one would never match.
 		origin = strings.ToLower(strings.TrimRight(strings.TrimSpace(origin), "/"))
+		origin = defaultPort.ReplaceAllString(origin, "$1$2")
 		if u, err := url.Parse(origin); origin != "*" && (err != nil || u.Host == "" || origin != u.Scheme+"://"+u.Host) {
 			return fmt.Errorf("DOCKET_CORS_ORIGINS holds %q, which is no origin such as https://portal.example", origin)
 		}

@@ -63,7 +63,7 @@ func TestAStatementEndsWithItsRequest(t *testing.T) {
 
 func TestTheRateLimitAndOriginsComeFromTheSettings(t *testing.T) {
 	client := servertest.Start(t, func(cfg *server.Config) {
-		cfg.RateLimit, cfg.CORSOrigins = 1, []string{" https://Portal.example/"}
+		cfg.RateLimit, cfg.CORSOrigins = 1, []string{" https://Portal.example:443/"}
 	}).As(t, servertest.Admin("acme"))
 	client.Header.Set("Origin", "https://portal.example")
 	var answer servertest.Answer

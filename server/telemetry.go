@@ -50,7 +50,7 @@ func (s *Server) exportMetrics(ctx context.Context) error {
 	}
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", metrics)
-	s.onClose(s.serve(listener, routes).Close)
+	s.onClose(s.serve(context.WithoutCancel(ctx), listener, routes).Close)
 	slog.InfoContext(ctx, "serving metrics", "url", "http://"+listener.Addr().String()+"/metrics")
 	return nil
 }

@@ -51,6 +51,8 @@ func TestBadSettingsAreRefusedByName(t *testing.T) {
 		"nobody could sign in":      {"serve", "--auth-oidc-only"},
 		"the OTLP endpoint must be": {"serve", "--otlp-endpoint", "collector"},
 		"must not be negative":      {"serve", "--database-url", url, "--trash-retention=-1h"},
+		"DOCKET_SHUTDOWN_TIMEOUT":   {"serve", "--shutdown-timeout=-1s"},
+		"with no ? or #":            {"serve", "--database-url", url, "--public-url", "https://docket.example/?a"},
 		"must look like postgres":   {"migrate", "--database-url", "mysql://u:hunter2@db/docket"},
 		"no such file or directory": {"migrate", "--database-url", "postgres://u:hunter2@/docket?host=" + t.TempDir()},
 		"viewer, member and admin":  {"token", "--tenant", "acme", "--subject", "u-1", "--space", "*=owner"},

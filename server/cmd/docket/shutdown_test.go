@@ -62,6 +62,17 @@ func TestShutdownCutsWhatOutlastsItsTimeout(t *testing.T) {
 	assert.Len(t, requireConsistent(t, admin(t, serveOn(t, url))), 1)
 }
 
+func TestShutdownCutsARequestThatIsStillSigningIn(t *testing.T) {
+	t.Parallel()
+	url := storetest.URL(t)
+	server, db := serveOn(t, url, "--shutdown-timeout", "50ms", "--request-timeout", "0", "--statement-timeout", "0"), connect(t, url)
+	db.exec("BEGIN; LOCK docket.person IN SHARE MODE")
+	api := admin(t, server)
+	go func() { _, _ = api.Post(t.Context(), `{ __typename }`, nil) }()
+	db.awaitBlocked()
+	server.Stop()
+}
+
 func TestDuringTheShutdownDelayOnlyReadinessFails(t *testing.T) {
 	t.Parallel()
 	server := serveOn(t, storetest.URL(t), "--shutdown-delay", "1h")
