@@ -39,14 +39,14 @@ func Export(ctx context.Context, db *store.DB, tenant, projectKey string, dst io
 	if err != nil {
 		return err
 	}
-	linkTypes, err := store.Values[string](ctx, tx, store.Tailored(store.SQL(`SELECT name FROM link_type t WHERE space_id = ? AND EXISTS (
+	linkTypes, err := store.Values[store.ID](ctx, tx, store.Tailored(store.SQL(`SELECT id FROM link_type t WHERE space_id = ? AND EXISTS (
 			SELECT FROM stored_link l, LATERAL (SELECT project_id FROM issue WHERE id IN (source_id, target_id) OFFSET 0) AS i
 			WHERE l.type_id = t.id AND i.project_id = ?)
 		ORDER BY name`, e.project.SpaceID, e.project.ID)))
 	if err != nil {
 		return err
 	}
-	w, err := issuecsv.NewWriter(dst, store.Map(e.fields.GetAll(e.project.CustomFieldIDs), fieldOf), linkTypes)
+	w, err := issuecsv.NewWriter(dst, store.Map(e.fields.GetAll(e.project.CustomFieldIDs), fieldOf), store.Map(e.linkTypes.GetAll(linkTypes), linkTypeOf))
 	if err != nil {
 		return err
 	}
@@ -116,7 +116,7 @@ func (e *exporter) writePage(ctx context.Context, w *issuecsv.Writer, issues []*
 		r.Description, r.Parent = store.Deref(descriptions[n]), keys[i.ParentID]
 		r.Values = store.Map(values[n], e.valueOf)
 		r.Comments = store.Map(comments[n], func(c *comment.Comment) issuecsv.Comment {
-			return issuecsv.Comment{Author: e.people[c.AuthorID], Created: c.CreatedAt.UTC(), Body: c.Body}
+			return issuecsv.Comment{Author: e.people[c.AuthorID], Created: c.CreatedAt.UTC(), Edited: store.Deref(c.EditedAt).UTC(), Body: c.Body}
 		})
 		r.Links = store.Map(links[n], func(end *link.End) issuecsv.Link {
 			return issuecsv.Link{Type: e.linkTypes.Get(end.TypeID).Name, Inward: end.Direction == link.Inward, Other: keys[end.OtherID]}
@@ -145,6 +145,10 @@ func (e *exporter) recordOf(i *issue.Issue) *issuecsv.Record {
 
 func fieldOf(def *catalog.CustomField) issuecsv.Field {
 	return issuecsv.Field{Name: def.Name, Kind: issuecsv.Kind(def.Type)}
+}
+
+func linkTypeOf(t *catalog.LinkType) issuecsv.LinkType {
+	return issuecsv.LinkType{Name: t.Name, Outward: t.Outward, Inward: t.Inward}
 }
 
 func (e *exporter) valueOf(stored *field.Value) issuecsv.Value {

@@ -8,8 +8,10 @@ import (
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/catalog"
+	"github.com/docket/docket/store/comment"
 	"github.com/docket/docket/store/field"
 	"github.com/docket/docket/store/issue"
+	"github.com/docket/docket/store/link"
 	"github.com/docket/docket/store/project"
 	"github.com/docket/docket/store/sprint"
 )
@@ -34,8 +36,13 @@ func TestAnExportReadsBackToTheSameIssues(t *testing.T) {
 		LabelIDs: []string{label.ID.String()}, CustomFields: values, Estimate: new(0.0), DueDate: new(store.Date("2027-02-01")),
 	})
 	do(w, issue.Delete, store.ByRef{ID: do(w, issue.Create, issue.CreateInput{ProjectID: "WEB", Title: "Trashed"}).Key})
+	causes := do(w, catalog.CreateLinkType, catalog.CreateLinkTypeInput{SpaceID: w.space.String(), Name: "Cause", Outward: "blocks", Inward: "waits, sadly, for"})
+	do(w, link.Create, link.CreateInput{TypeID: causes.ID.String(), SourceID: "WEB-3", TargetID: "WEB-13"})
+	do(w, comment.Update, comment.UpdateInput{ID: w.rows("SELECT id::text FROM comment")[0], Body: "Reworded"})
 
 	exported := w.export("WEB")
+	assert.Contains(t, exported, `"Outward link (Cause, blocks)","Inward link (Cause, ""waits, sadly, for"")"`)
+	assert.Contains(t, exported, `""edited"":`)
 	assert.Contains(t, exported, `WEB-13,"'=HYPERLINK(""x"")",Task,Open,TODO,NONE,,,"""ready, """"maybe""""""",2027-02-01,0,Now,`)
 	assert.Contains(t, exported, "Demo Designer, acc:1")
 	assert.NotContains(t, exported, "Trashed")

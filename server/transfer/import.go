@@ -54,6 +54,8 @@ type job struct {
 
 	// What the preparation leaves.
 	found found
+	// hierarchy is set in a dry run, which rolls back the project and the types that it tells of.
+	hierarchy *hierarchy
 }
 
 // errDryRun rolls the preparation back.
@@ -83,7 +85,7 @@ func Import(ctx context.Context, db *store.DB, file *issuecsv.File, opts ImportO
 		return nil, err
 	}
 	if err := j.write(ctx, j.prepare); errors.Is(err, errDryRun) {
-		return j.report, j.forecast()
+		return j.report, j.forecast(ctx)
 	} else if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/docket/docket/server/transfer"
+	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/catalog"
 	"github.com/docket/docket/store/issue"
 	"github.com/docket/docket/store/project"
@@ -61,19 +62,34 @@ func TestBadFilesAndDryRunsChangeNothing(t *testing.T) {
 		"Two,a-1":            `row 3, column "Issue key": A-1 is also in row 2`,
 		"Two,A-2,A-1":        `row 2, column "Parent key": the parent A-2 makes A-1 its own ancestor`,
 	} {
-		_, err := w.try(t.Context(), start+rest, transfer.ImportOptions{Project: "WEB"})
+		_, err := w.try(t.Context(), start+rest+"\n", transfer.ImportOptions{Project: "WEB"})
 		assert.ErrorContains(t, err, want)
 	}
 	_, err := w.try(t.Context(), start, transfer.ImportOptions{Project: "no key"})
 	assert.ErrorContains(t, err, "A project's key is a letter")
 
-	dry, err := w.try(t.Context(), jiraFile, transfer.ImportOptions{Project: "WEB", DryRun: true})
+	_, err = w.try(t.Context(), jiraFile, transfer.ImportOptions{Project: "WEB", DryRun: true})
 	require.NoError(t, err)
 	assert.Empty(t, w.rows("SELECT kind FROM node"))
+}
 
-	wet := w.load("WEB", jiraFile)
-	wet.DryRun, wet.Created = true, wet.Created[:len(wet.Created)-1] // Only a real run finds the hierarchy rules.
-	assert.Equal(t, wet, dry)
+func TestADryRunSaysWhatTheImportWill(t *testing.T) {
+	w := newWorld(t)
+	load := func(text string) string {
+		dry, err := w.try(t.Context(), text, transfer.ImportOptions{Project: "WEB", DryRun: true})
+		require.NoError(t, err)
+		dry.DryRun = false
+		assert.Equal(t, w.load("WEB", text).String(), dry.String())
+		return dry.String()
+	}
+	assert.Contains(t, load(jiraFile), "Sub-task under Task")
+	load(jiraFile)
+
+	// Later files have parents in earlier ones, and bring the ends that those wait for.
+	const header = "Summary,Issue key,Parent,Outward issue link (Blocks)\n"
+	do(w, issue.Delete, store.ByRef{ID: "WEB-12"})
+	assert.Contains(t, load(header+"Untyped,SHOP-20,107,SHOP-12\nEarly,SHOP-21,SHOP-22,\n"), "Task under Task")
+	assert.Regexp(t, `Parents: +1\n`, load(header+"Late,SHOP-22,,SHOP-20\n"))
 }
 
 func TestLabelsAreSplitAndReusedAcrossProjects(t *testing.T) {
@@ -122,9 +138,10 @@ func TestPeopleAndFieldsThatExistAreUsed(t *testing.T) {
 	do(w, catalog.CreateCustomField, catalog.CreateCustomFieldInput{
 		SpaceID: w.space.String(), Name: "team", Type: catalog.SingleSelectField, Required: true, Options: []*catalog.OptionInput{{Name: "Red"}},
 	})
-	_, err := w.try(t.Context(), "Summary,Assignee,Custom field (Team)\nOne,dev@example.com,RED\nTwo,Demo Tester,Blue\nThree,,\n",
-		transfer.ImportOptions{Project: "WEB", Users: map[string]string{"Demo Tester": "u-2"}})
+	report, err := w.try(t.Context(), "Summary,Assignee,Custom field (Team)\nOne,dev@example.com,RED\nTwo,Demo Tester,Blue\nThree,,\n",
+		transfer.ImportOptions{Project: "WEB", Users: map[string]string{"demo tester": "u-2", "Demo Typo": "u-3"}})
 	require.NoError(t, err)
+	assert.Contains(t, report.String(), `--user not used:     "Demo Typo" (`)
 
 	assert.Equal(t, []string{"u-1 Demo Developer", "u-2 Demo Tester"},
 		w.rows("SELECT subject || ' ' || name FROM issue JOIN person p ON p.id = assignee_id ORDER BY rank"))

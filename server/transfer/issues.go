@@ -78,7 +78,8 @@ func (j *job) addBatch(ctx context.Context, tx *store.Tx, batch []*issuecsv.Reco
 		i := issues[n]
 		for _, c := range r.Comments {
 			comments = append(comments, &comment.Comment{
-				ID: store.NewID(), IssueID: i.ID, AuthorID: j.found.people[c.Author.Subject], Body: c.Body, CreatedAt: cmp.Or(c.Created, i.CreatedAt),
+				ID: store.NewID(), IssueID: i.ID, AuthorID: j.found.people[c.Author.Subject], Body: c.Body,
+				CreatedAt: cmp.Or(c.Created, i.CreatedAt), EditedAt: orNil(c.Edited),
 			})
 		}
 		entries = append(entries, &imported.Issue{ProjectID: j.projectID, Ref: r.Ref(), SourceID: r.ID, IssueID: i.ID, Number: i.Number})

@@ -3,6 +3,7 @@ package transfer
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -41,7 +42,9 @@ func (j *job) prepare(ctx context.Context, tx *store.Tx) error {
 		}
 	}
 	if j.DryRun {
-		return cmp.Or(tx.Flush(ctx), errDryRun)
+		var err error
+		j.hierarchy, err = j.readHierarchy(ctx, tx)
+		return cmp.Or(err, tx.Flush(ctx), errDryRun)
 	}
 	return nil
 }
@@ -101,15 +104,17 @@ func (j *job) prepareLinkTypes(ctx context.Context, tx *store.Tx) error {
 		if err != nil {
 			return err
 		}
-		wording, known := linkWordings[store.Fold(name)]
-		if !known {
-			wording = [2]string{name, suffixed(name, " (inward)")}
+		given, usual := j.file.LinkType(name), linkWordings[store.Fold(name)]
+		t := catalog.ByName(types, name)
+		if t == nil && given.Outward == "" {
+			t = catalog.ByName(types, usual[0]) // Jira's Duplicate is the space's duplicates.
 		}
-		t := cmp.Or(catalog.ByName(types, name), catalog.ByName(types, wording[0]))
 		if t == nil {
-			in := catalog.CreateLinkTypeInput{SpaceID: j.Space.String(), Name: name, Outward: wording[0], Inward: wording[1]}
-			if t, err = catalog.CreateLinkType(ctx, tx, in); err != nil {
-				return err
+			if t, err = catalog.CreateLinkType(ctx, tx, catalog.CreateLinkTypeInput{
+				SpaceID: j.Space.String(), Name: name,
+				Outward: cmp.Or(given.Outward, usual[0], name), Inward: cmp.Or(given.Inward, usual[1], suffixed(name, " (inward)")),
+			}); err != nil {
+				return fmt.Errorf("the link type %q: %w", name, err)
 			}
 			j.report.created("link types", name)
 		}
@@ -135,7 +140,7 @@ func (j *job) prepareSprints(ctx context.Context, tx *store.Tx) error {
 	for _, need := range slices.SortedFunc(maps.Values(j.needs.sprints), func(a, b *sprintNeed) int {
 		return cmp.Or(strings.Compare(a.Start, b.Start), len(a.Name)-len(b.Name), strings.Compare(a.Name, b.Name), strings.Compare(a.State, b.State))
 	}) {
-		if s := store.First(store.Filter(present, need.is)); s != nil {
+		if s := need.among(present); s != nil {
 			j.found.sprints[keyOfSprint(need.Sprint)] = s.ID
 			continue
 		}
@@ -156,7 +161,15 @@ func (j *job) prepareSprints(ctx context.Context, tx *store.Tx) error {
 	return nil
 }
 
-// is reports whether a sprint of the project is this one: it has the name, and no dates that lie apart from this one's.
+// among answers the project's sprint that is this one, or nil. Of several that could be, one that agrees in more comes first.
+func (need *sprintNeed) among(present []*sprint.Sprint) *sprint.Sprint {
+	alike := store.Filter(present, need.is)
+	sameStart := store.Filter(alike, func(s *sprint.Sprint) bool { return string(store.Deref(s.StartDate)) == need.Start })
+	sameState := store.Filter(sameStart, func(s *sprint.Sprint) bool { return string(s.State) == need.State })
+	return store.First(slices.Concat(sameState, sameStart, alike))
+}
+
+// is reports whether a sprint of the project could be this one: it has the name, and no dates that lie apart from this one's.
 // Equal dates would ask too much, since either side may have moved them.
 func (need *sprintNeed) is(s *sprint.Sprint) bool {
 	start, end := string(store.Deref(s.StartDate)), string(store.Deref(s.EndDate))
@@ -192,10 +205,16 @@ func (j *job) preparePeople(ctx context.Context, tx *store.Tx) error {
 		email := store.Fold(store.Deref(u.Email))
 		bySubject[u.Subject], byEmail[email] = u, append(byEmail[email], u)
 	}
+	var subjects named[string]
+	for name, subject := range j.Users {
+		*subjects.at(name) = subject
+	}
+	var met named[bool]
 	j.found.people = map[string]store.ID{}
 	for _, key := range slices.Sorted(maps.Keys(j.needs.people)) {
 		p := j.needs.people[key]
-		given := cmp.Or(j.Users[p.Subject], j.Users[p.Name])
+		*met.at(p.Subject), *met.at(p.Name) = true, true
+		given := cmp.Or(j.Users[p.Subject], j.Users[p.Name], subjects.get(p.Subject), subjects.get(p.Name))
 		subject := cmp.Or(given, p.Subject)
 		u := bySubject[subject]
 		if same := byEmail[store.Fold(p.Email)]; u == nil && given == "" && p.Email != "" && len(same) == 1 {
@@ -210,6 +229,7 @@ func (j *job) preparePeople(ctx context.Context, tx *store.Tx) error {
 		}
 		j.found.people[key] = u.ID
 	}
+	j.report.UnusedUsers = slices.DeleteFunc(slices.Sorted(maps.Keys(j.Users)), met.get)
 	return nil
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/docket/docket/store/imported"
 	"github.com/docket/docket/store/issue"
 	"github.com/docket/docket/store/link"
-	"github.com/docket/docket/store/project"
 )
 
 // relationsOf names each end one way, whether the file gives its key or its id, so that both ends of a link tell of the same one.
@@ -34,32 +33,6 @@ func (j *job) relationsOf(r *issuecsv.Record) []imported.Relation {
 		relations = append(relations, relation)
 	}
 	return relations
-}
-
-// forecast counts, for a dry run, what the queued rows would add.
-func (j *job) forecast() error {
-	seen := map[store.ID]bool{}
-	for _, e := range j.queue {
-		record, err := j.spool.get(e.at)
-		if err != nil {
-			return err
-		}
-		j.report.Issues++
-		j.report.Comments += len(record.Comments)
-		for _, r := range j.relationsOf(record) {
-			switch {
-			case seen[r.ID()]:
-			case j.byName[r.Source] == nil || j.byName[r.Target] == nil:
-				j.report.Waiting++
-			case r.LinkTypeID.IsZero():
-				j.report.Parents++
-			default:
-				j.report.Links++
-			}
-			seen[r.ID()] = true
-		}
-	}
-	return nil
 }
 
 // addRelations settles all of the project's pending relations that it can, those of earlier runs and other files too.
@@ -94,9 +67,7 @@ func (j *job) settle(ctx context.Context, tx *store.Tx, batch []*imported.Pendin
 	if len(ready) == 0 {
 		return nil
 	}
-	ends, err := store.ByID[issue.Issue](ctx, tx, slices.Concat(
-		store.Map(ready, func(r *imported.Pending) store.ID { return r.SourceID }),
-		store.Map(ready, func(r *imported.Pending) store.ID { return r.TargetID })))
+	sources, targets, err := j.endsOf(ctx, tx, ready)
 	if err != nil {
 		return err
 	}
@@ -107,17 +78,16 @@ func (j *job) settle(ctx context.Context, tx *store.Tx, batch []*imported.Pendin
 	var adoptions []issue.Adoption
 	var links []link.Wanted
 	for n, r := range ready {
-		source, target := ends[n], ends[len(ready)+n]
+		source, target := sources[n], targets[n]
 		switch linkType := linkTypes.Get(r.LinkTypeID); {
-		case store.Deref(source).ProjectID != j.projectID || store.Deref(target).ProjectID != j.projectID:
-			// One of them has been deleted or transferred.
+		case source == nil || target == nil:
 		case r.LinkTypeID.IsZero():
 			adoptions = append(adoptions, issue.Adoption{Child: source, Parent: target})
 		case linkType != nil:
 			links = append(links, link.Wanted{Type: linkType, Source: source, Target: target})
 		}
 	}
-	if err := j.allow(ctx, tx, adoptions); err != nil {
+	if err := j.widenHierarchy(ctx, tx, adoptions); err != nil {
 		return err
 	}
 	adopted, err := issue.Adopt(ctx, tx, adoptions)
@@ -132,31 +102,18 @@ func (j *job) settle(ctx context.Context, tx *store.Tx, batch []*imported.Pendin
 	return err
 }
 
-// allow adds the hierarchy rules that the adoptions need.
-func (j *job) allow(ctx context.Context, tx *store.Tx, adoptions []issue.Adoption) error {
-	p, err := j.findProject(ctx, tx)
-	if p == nil || err != nil {
-		return err
-	}
-	types, err := catalog.IssueTypes.Read(ctx, tx)
+// endsOf answers the issues at the relations' ends, with nil for one that is not in the project: it may have been deleted or transferred.
+func (j *job) endsOf(ctx context.Context, tx *store.Tx, batch []*imported.Pending) (sources, targets []*issue.Issue, err error) {
+	ends, err := store.ByID[issue.Issue](ctx, tx, slices.Concat(
+		store.Map(batch, func(r *imported.Pending) store.ID { return r.SourceID }),
+		store.Map(batch, func(r *imported.Pending) store.ID { return r.TargetID })))
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	wider := project.Project{HierarchyRules: slices.Clone(p.HierarchyRules)}
-	for _, a := range adoptions {
-		if parent, child := a.Parent.TypeID, a.Child.TypeID; a.Child.ParentID.IsZero() && !wider.Allows(parent, child) {
-			wider.HierarchyRules = append(wider.HierarchyRules, &project.HierarchyRule{ParentID: parent, ChildID: child})
-			j.report.created("hierarchy rules", types.Get(child).Name+" under "+types.Get(parent).Name)
+	for n, end := range ends {
+		if store.Deref(end).ProjectID != j.projectID {
+			ends[n] = nil
 		}
 	}
-	if len(wider.HierarchyRules) == len(p.HierarchyRules) {
-		return nil
-	}
-	_, err = project.SetHierarchyRules(ctx, tx, project.SetHierarchyRulesInput{
-		ProjectID: p.ID.String(),
-		Rules: store.Map(wider.HierarchyRules, func(r *project.HierarchyRule) *project.HierarchyRuleInput {
-			return &project.HierarchyRuleInput{ParentTypeID: r.ParentID.String(), ChildTypeID: r.ChildID.String()}
-		}),
-	})
-	return err
+	return ends[:len(batch)], ends[len(batch):], nil
 }

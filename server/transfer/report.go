@@ -25,6 +25,8 @@ type Report struct {
 	Created []Creation
 	// UnusedColumns hold values that were not imported. EmptyColumns hold none.
 	UnusedColumns, EmptyColumns []string
+	// UnusedUsers are the names in ImportOptions.Users that no new row has.
+	UnusedUsers []string
 }
 
 // Creation is the new things of one kind.
@@ -76,6 +78,9 @@ func (r *Report) String() string {
 			list += fmt.Sprintf(" and %d more", len(c.Names)-shown)
 		}
 		line("New "+c.Kind, list)
+	}
+	if len(r.UnusedUsers) > 0 {
+		line("--user not used", quoted(r.UnusedUsers)+" (no new row has this name or account id)")
 	}
 	if len(r.UnusedColumns) > 0 {
 		line("Columns not used", quoted(r.UnusedColumns))

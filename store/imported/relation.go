@@ -26,30 +26,47 @@ func (r Relation) ID() store.ID {
 // Expect queues relations to be settled. One that the project has already seen, as from a link's other end, counts once.
 func Expect(tx *store.Tx, projectID store.ID, relations []Relation) {
 	tx.Queue(store.SQL(`INSERT INTO imported_relation (project_id, id, link_type_id, source, target)
-		SELECT ?, * FROM unnest(?::uuid[], ?::uuid[], ?::text[], ?::text[]) ON CONFLICT DO NOTHING`, projectID,
+		SELECT ?, * FROM ? ON CONFLICT DO NOTHING`, projectID, table(relations)))
+}
+
+func table(relations []Relation) store.Query {
+	return store.SQL("unnest(?::uuid[], ?::uuid[], ?::text[], ?::text[]) AS given (id, link_type_id, source, target)",
 		store.Map(relations, Relation.ID),
 		store.Map(relations, func(r Relation) store.ID { return r.LinkTypeID }),
 		store.Map(relations, func(r Relation) string { return r.Source }),
-		store.Map(relations, func(r Relation) string { return r.Target })))
+		store.Map(relations, func(r Relation) string { return r.Target }))
 }
 
 // Pending is a relation that is not settled. An end that no import has brought in has a zero id.
 type Pending struct {
 	ID                 store.ID
 	LinkTypeID         store.ID
+	Source, Target     string
 	SourceID, TargetID store.ID
 }
 
 // NextPending answers a batch of the project's pending relations, starting after the one with the given id.
 func NextPending(ctx context.Context, tx *store.Tx, projectID, after store.ID) ([]*Pending, error) {
+	return withEnds(ctx, tx, projectID, store.SQL(`SELECT * FROM imported_relation
+		WHERE project_id = ? AND id > coalesce(?::uuid, '00000000-0000-0000-0000-000000000000') AND NOT settled
+		ORDER BY id LIMIT ?`, projectID, after, store.MaxBatch))
+}
+
+// Unseen answers the relations that Expect would add.
+func Unseen(ctx context.Context, tx *store.Tx, projectID store.ID, relations []Relation) ([]*Pending, error) {
+	return withEnds(ctx, tx, projectID, store.SQL(`SELECT * FROM ?
+		WHERE NOT EXISTS (SELECT FROM imported_relation WHERE project_id = ? AND id = given.id OFFSET 0)`, table(relations), projectID))
+}
+
+func withEnds(ctx context.Context, tx *store.Tx, projectID store.ID, relations store.Query) ([]*Pending, error) {
 	issueAt := func(end string) store.Query {
 		return store.SQL(`coalesce(
-			(SELECT issue_id FROM imported_issue WHERE project_id = r.project_id AND ref = r.` + end + `),
-			(SELECT issue_id FROM imported_issue WHERE project_id = r.project_id AND source_id = r.` + end + ` LIMIT 1))`)
+			(SELECT issue_id FROM imported_issue WHERE project_id = ?0 AND ref = r.`+end+`),
+			(SELECT issue_id FROM imported_issue WHERE project_id = ?0 AND source_id = r.`+end+` LIMIT 1))`, projectID)
 	}
-	return store.All[Pending](ctx, tx, store.Tailored(store.SQL(`SELECT id, link_type_id, ? AS source_id, ? AS target_id FROM imported_relation r
-		WHERE project_id = ? AND id > coalesce(?::uuid, '00000000-0000-0000-0000-000000000000') AND NOT settled
-		ORDER BY id LIMIT ?`, issueAt("source"), issueAt("target"), projectID, after, store.MaxBatch)))
+	return store.All[Pending](ctx, tx, store.Tailored(store.SQL(
+		"SELECT id, link_type_id, source, target, ? AS source_id, ? AS target_id FROM (?) AS r ORDER BY id",
+		issueAt("source"), issueAt("target"), relations)))
 }
 
 // CountPending answers how many relations of the project are not settled.

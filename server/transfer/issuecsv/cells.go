@@ -17,7 +17,9 @@ type row struct {
 	*File
 	number int
 	cells  []string
-	err    error
+	// unended says that the file ends in this row, with no line break.
+	unended bool
+	err     error
 }
 
 func (r *row) fail(c *column, format string, args ...any) {

@@ -56,6 +56,8 @@ type meaning struct {
 	role role
 	// name is the link type's or the custom field's.
 	name string
+	// wording is how a link reads from the row's end, where the header says.
+	wording string
 	// kind is the custom field's, where the header settles it.
 	kind Kind
 	// moment says that the values are instants, of which Docket keeps the day in the user's zone.
@@ -83,6 +85,8 @@ type format struct {
 	recognises func(l *layout) bool
 	// guarded says that an apostrophe comes before text that looks like a formula.
 	guarded bool
+	// ragged says that rows may be shorter than the header.
+	ragged bool
 	// exact says that names are to be taken as they are, not tidied.
 	exact bool
 	// split and comments read a cell that holds several values, and a cell of comments.

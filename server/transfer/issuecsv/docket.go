@@ -85,9 +85,9 @@ func docketBracketed(start, name string) meaning {
 	case name == "":
 		return meaning{}
 	case start == fold(outwardHeader):
-		return meaning{role: outward, name: name}
+		return docketLink(outward, name)
 	case start == fold(inwardHeader):
-		return meaning{role: inward, name: name}
+		return docketLink(inward, name)
 	}
 	for kind, header := range fieldHeaders {
 		if start == fold(header) {
@@ -95,6 +95,16 @@ func docketBracketed(start, name string) meaning {
 		}
 	}
 	return meaning{}
+}
+
+// docketLink reads the list: name, wording.
+func docketLink(direction role, list string) meaning {
+	parts, err := splitList(list)
+	if err != nil {
+		return meaning{}
+	}
+	parts = append(parts, "")
+	return meaning{role: direction, name: strings.TrimSpace(parts[0]), wording: strings.TrimSpace(parts[1])}
 }
 
 // docketComments reads a JSON list. One cell for them all keeps the table as narrow for 5,000 comments as for one.

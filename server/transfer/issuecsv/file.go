@@ -107,6 +107,19 @@ func (f *File) Unused() (filled, empty []string) {
 	return filled, empty
 }
 
+// LinkType answers the wordings that the header gives a link type. Only Docket's export has them.
+func (f *File) LinkType(name string) LinkType {
+	wording := func(direction role) string {
+		for _, c := range f.layout.byRole[direction] {
+			if c.name == name {
+				return c.wording
+			}
+		}
+		return ""
+	}
+	return LinkType{Name: name, Outward: wording(outward), Inward: wording(inward)}
+}
+
 // BlameIdentity answers an error at the key or the id in a row, for a fault that only other rows show.
 func (f *File) BlameIdentity(row int, format string, args ...any) error {
 	return blame(row, f.layout.filled(key, id), format, args...)
@@ -160,7 +173,7 @@ func (f *File) rows() iter.Seq2[*row, error] {
 				yield(nil, f.unreadable(rows.number, len(cells), err))
 				return
 			case !slices.ContainsFunc(cells, present), f.repeatsHeader(cells):
-			case !yield(&row{File: f, number: rows.number, cells: cells}, nil):
+			case !yield(&row{File: f, number: rows.number, cells: cells, unended: rows.unended()}, nil):
 				return
 			}
 		}

@@ -39,5 +39,6 @@ var linear = &format{
 	},
 	recognises: func(l *layout) bool { return l.count(title) == 1 && l.count(key, project, status) >= 2 },
 	guarded:    true,
+	ragged:     true,
 	split:      func(cell string) ([]string, error) { return strings.Split(cell, ", "), nil },
 }

@@ -14,7 +14,8 @@ var (
 	// groupedNumber has its thousands set apart, like 1,234.5, 1.234,5 or 1 234,5.
 	groupedNumber = regexp.MustCompile(`^([-+]?[1-9]\d{0,2}(?:(?:,\d{3})+|(?:\.\d{3})+|(?: \d{3})+))([.,]\d+)?$`)
 	// quantity leaves out what would not read the same as a number: 007, version 1.10, a long account number.
-	quantity = regexp.MustCompile(`^-?(0|[1-9]\d{0,11})([.,](0|\d{0,5}[1-9]))?$`)
+	// Jira writes ten million and more as 1.0E7.
+	quantity = regexp.MustCompile(`^-?(0|[1-9]\d{0,11})([.,](0|\d{0,5}[1-9]))?$|^-?\d[.,]\d+[eE][-+]?\d{1,2}$`)
 )
 
 // parseNumber takes a decimal point or comma. continental says that the file may

@@ -164,9 +164,21 @@ func TestBadFilesNameRowColumnAndCause(t *testing.T) {
 	assert.ErrorContains(t, err, "empty")
 }
 
+func TestAFileCutShortInARowIsRefused(t *testing.T) {
+	const jira = "Summary,Issue key,Status\r\n\"One\r\nline\",A-11,Open\r\n"
+	_, _, err := read(jira+"Two,A-1", issuecsv.Options{})
+	assert.ErrorContains(t, err, `row 3, column "Issue key": ends the file before the row's other cells`)
+
+	for _, whole := range []string{jira + "Two,A-12,Open", jira + "Two,A-12\r\n", "ID,Title,Status\nA-1,One,Todo\nA-2,Two"} {
+		assert.Len(t, mustRead(t, whole), 2)
+	}
+}
+
 func TestCustomFieldKinds(t *testing.T) {
 	for cells, want := range map[string]issuecsv.Kind{
 		"5.0\n-2\n0.25":                      issuecsv.Number,
+		"30.0\n1.25E7":                       issuecsv.Number,
+		"1E5\n2E5":                           issuecsv.Text,
 		"1.9\n1.10":                          issuecsv.Text,
 		"007\n12":                            issuecsv.Text,
 		"1.2.10\n1.2.11":                     issuecsv.Text,
@@ -176,7 +188,7 @@ func TestCustomFieldKinds(t *testing.T) {
 		"red\nblue":                          issuecsv.Text,
 		"red,blue\nred":                      issuecsv.MultiSelect,
 	} {
-		text := "Summary,Status,Custom field (X),Custom field (X)" + strings.ReplaceAll("\n"+cells, "\n", "\nx,Open,")
+		text := "Summary,Status,Custom field (X),Custom field (X)" + strings.ReplaceAll("\n"+cells, "\n", "\nx,Open,") + "\n"
 		assert.Equal(t, want, mustRead(t, text)[0].Values[0].Kind, cells)
 	}
 }

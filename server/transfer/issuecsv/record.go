@@ -79,10 +79,14 @@ type Link struct {
 	Other string
 }
 
-// Comment has a zero Author or Created where the file gives none.
+// LinkType has a name, and the words that its links read with from each end.
+type LinkType struct{ Name, Outward, Inward string }
+
+// Comment has a zero Author, Created or Edited where the file gives none.
 type Comment struct {
 	Author  Person    `json:"author,omitzero"`
 	Created time.Time `json:"created,omitzero"`
+	Edited  time.Time `json:"edited,omitzero"`
 	Body    string    `json:"body"`
 }
 

@@ -27,6 +27,7 @@ type dialect struct {
 // rows reads a file's cells, and numbers the rows as a spreadsheet does: empty ones count, line breaks in a cell do not.
 type rows struct {
 	csv      *csv.Reader
+	text     *lineEnds
 	number   int
 	lastLine int
 }
@@ -36,10 +37,11 @@ func readRows(src io.ReadSeeker, d dialect) (*rows, error) {
 		return nil, fmt.Errorf("the file is read more than once, so it cannot be a pipe: %w", err)
 	}
 	text := transform.NewReader(src, unicode.BOMOverride(transform.Nop))
-	r := csv.NewReader(&lineEnds{src: bufio.NewReaderSize(text, 64<<10)})
+	lines := &lineEnds{src: bufio.NewReaderSize(text, 64<<10)}
+	r := csv.NewReader(lines)
 	r.Comma, r.TrimLeadingSpace = d.separator, d.padded
 	r.FieldsPerRecord, r.ReuseRecord = -1, true
-	return &rows{csv: r}, nil
+	return &rows{csv: r, text: lines}, nil
 }
 
 // next answers cells that are valid until the next call. With an error, it answers the cells before the fault.
@@ -58,6 +60,9 @@ func (r *rows) next() ([]string, error) {
 	return cells, err
 }
 
+// unended reports whether the row just read has no line break after it.
+func (r *rows) unended() bool { return r.csv.InputOffset() > r.text.ended }
+
 // lineEnds makes up for two habits of encoding/csv: it does not end a row at a lone CR,
 // and it drops the CR of a CRLF inside a quoted cell, which would change people's text.
 type lineEnds struct {
@@ -65,6 +70,8 @@ type lineEnds struct {
 	quoted   bool
 	afterCR  bool
 	rowBytes int
+	// given counts the bytes handed on, and ended those up to the last line break.
+	given, ended int64
 }
 
 func (l *lineEnds) Read(p []byte) (int, error) {
@@ -86,13 +93,14 @@ func (l *lineEnds) Read(p []byte) (int, error) {
 		case b == '\n' && afterCR:
 			continue
 		case (b == '\r' || b == '\n') && !l.quoted:
-			b, l.rowBytes = '\n', 0
+			b, l.rowBytes, l.ended = '\n', 0, l.given+1
 		}
 		if l.rowBytes++; l.rowBytes > maxRowBytes {
 			return n, errRowTooLong
 		}
 		p[n] = b
 		n++
+		l.given++
 	}
 	return len(p), nil
 }

@@ -31,6 +31,7 @@ func (f *File) survey(order DateOrder) error {
 		return err
 	}
 	f.people = directory{names: map[string]string{}, ids: map[string]string{}}
+	ragged := f.layout.ragged
 	for r, err := range f.rows() {
 		if err != nil {
 			return err
@@ -38,6 +39,12 @@ func (f *File) survey(order DateOrder) error {
 		if err := r.checkText(); err != nil {
 			return err
 		}
+		// A later import of the whole file would not mend the issue, so half a row must not pass for one.
+		short := len(r.cells) < len(f.layout.headers)
+		if short && r.unended && !ragged && f.rowCount > 0 {
+			return f.errorAt(r.number, len(r.cells)-1, "ends the file before the row's other cells; the file may be cut short. If it is whole, end it with a line break")
+		}
+		ragged = ragged || short
 		f.rowCount++
 		f.people.learn(r)
 		for _, c := range f.layout.columns {

@@ -12,11 +12,11 @@ import (
 type Writer struct {
 	csv       *csv.Writer
 	fields    []Field
-	linkTypes []string
+	linkTypes []LinkType
 }
 
 // NewWriter writes the header, with a column for each field and two for each link type.
-func NewWriter(dst io.Writer, fields []Field, linkTypes []string) (*Writer, error) {
+func NewWriter(dst io.Writer, fields []Field, linkTypes []LinkType) (*Writer, error) {
 	// Without the byte order mark, Excel reads the file in the machine's own code page.
 	if _, err := io.WriteString(dst, "\ufeff"); err != nil {
 		return nil, err
@@ -28,8 +28,9 @@ func NewWriter(dst io.Writer, fields []Field, linkTypes []string) (*Writer, erro
 	for _, f := range fields {
 		header = append(header, fieldHeaders[f.Kind]+" ("+f.Name+")")
 	}
-	for _, name := range linkTypes {
-		header = append(header, outwardHeader+" ("+name+")", inwardHeader+" ("+name+")")
+	for _, t := range linkTypes {
+		header = append(header,
+			outwardHeader+" ("+joinList([]string{t.Name, t.Outward})+")", inwardHeader+" ("+joinList([]string{t.Name, t.Inward})+")")
 	}
 	w := &Writer{csv: csv.NewWriter(dst), fields: fields, linkTypes: linkTypes}
 	return w, w.csv.Write(append(header, commentsHeader))
@@ -48,8 +49,8 @@ func (w *Writer) Write(r *Record) error {
 		}
 		cells = append(cells, cell)
 	}
-	for _, name := range w.linkTypes {
-		cells = append(cells, linksCell(r.Links, name, false), linksCell(r.Links, name, true))
+	for _, t := range w.linkTypes {
+		cells = append(cells, linksCell(r.Links, t.Name, false), linksCell(r.Links, t.Name, true))
 	}
 	var list strings.Builder
 	if len(r.Comments) > 0 {

@@ -33,7 +33,7 @@ func drawRecord(t *rapid.T, number int, fields []issuecsv.Field) *issuecsv.Recor
 		Sprint:  issuecsv.Sprint{Name: name(), Goal: name(), State: "ACTIVE", Start: "2027-01-01", End: "2027-01-14"},
 		Created: instant, Updated: instant, Parent: "WEB-9",
 		Links:    []issuecsv.Link{{Type: "Blocks", Other: "WEB-7"}, {Type: "Blocks", Other: "WEB-8"}, {Type: "Blocks", Inward: true, Other: "OPS-1"}},
-		Comments: []issuecsv.Comment{{Author: person(), Created: instant, Body: text() + "."}, {Created: instant, Body: name()}},
+		Comments: []issuecsv.Comment{{Author: person(), Created: instant, Body: text() + "."}, {Created: instant, Edited: instant, Body: name()}},
 		Values: []issuecsv.Value{
 			{Field: fields[0], Texts: []string{text()}},
 			{Field: fields[1], Texts: []string{strconv.FormatFloat(n, 'f', -1, 64)}, Number: n},
@@ -55,13 +55,17 @@ func TestExportReadsBackExactlyAndHoldsNoFormula(t *testing.T) {
 		records := []*issuecsv.Record{drawRecord(t, 1, fields), drawRecord(t, 2, fields)}
 
 		var out strings.Builder
-		w, err := issuecsv.NewWriter(&out, fields, []string{"Blocks"})
+		blocks := issuecsv.LinkType{Name: "Blocks", Outward: awkwardName.Draw(t, "outward"), Inward: awkwardName.Draw(t, "inward")}
+		w, err := issuecsv.NewWriter(&out, fields, []issuecsv.LinkType{blocks})
 		require.NoError(t, err)
 		for _, record := range records {
 			require.NoError(t, w.Write(record))
 		}
 		require.NoError(t, w.Flush())
-		require.Equal(t, records, mustRead(t, out.String()))
+		file, got, err := read(out.String(), issuecsv.Options{})
+		require.NoError(t, err)
+		require.Equal(t, records, got)
+		require.Equal(t, blocks, file.LinkType("Blocks"))
 
 		rows, err := csv.NewReader(strings.NewReader(out.String())).ReadAll()
 		require.NoError(t, err)
