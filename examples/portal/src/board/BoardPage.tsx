@@ -1,7 +1,7 @@
-import { useMutation, useReactiveVar } from "@apollo/client/react";
+import { useMutation, useQuery, useReactiveVar } from "@apollo/client/react";
 import { useCallback, useEffect, useState } from "react";
 import { client, connected } from "../client";
-import { AddCardDocument, type IssueFilter } from "../generated/graphql";
+import { AddCardDocument, BoardsDocument, type IssueFilter } from "../generated/graphql";
 import { IssuePanel } from "../issue/IssuePanel";
 import { Notice } from "../ui";
 import { Columns } from "./Columns";
@@ -23,7 +23,11 @@ export function BoardPage({ projectId, issueKey }: { projectId: string; issueKey
   const [openId, setOpenId] = useState(issueKey);
   const [error, onError] = useState<Error>();
   const live = useReactiveVar(connected);
-  const { board, pending, loadMore, move } = useLiveBoard(projectId, filter, { onIssueChanged, onError });
+  const { data, error: unlisted } = useQuery(BoardsDocument, { variables: { projectId } });
+  const boards = data?.project?.boards ?? [];
+  const [chosenId, choose] = useState<string>();
+  const boardId = chosenId ?? boards[0]?.id;
+  const { board, pending, loadMore, move } = useLiveBoard(boardId, filter, { onIssueChanged, onError });
   const [addCard] = useMutation(AddCardDocument);
   const close = useCallback(() => setOpenId(undefined), []);
 
@@ -42,6 +46,15 @@ export function BoardPage({ projectId, issueKey }: { projectId: string; issueKey
   return (
     <main className="board-page">
       <header className="toolbar">
+        {boards.length > 1 && (
+          <select aria-label="Board" value={boardId} onChange={(e) => choose(e.target.value)}>
+            {boards.map(({ id, name }) => (
+              <option key={id} value={id}>
+                {name}
+              </option>
+            ))}
+          </select>
+        )}
         <Filters projectId={projectId} onChange={setFilter} />
         <span className="end live" data-live={live}>
           {live ? "Live" : "Connecting"}
@@ -51,7 +64,9 @@ export function BoardPage({ projectId, issueKey }: { projectId: string; issueKey
           <button type="submit">Add</button>
         </form>
       </header>
-      {board === null && <Notice>There is no board for the project {projectId}.</Notice>}
+      {unlisted && <Notice>{unlisted.message}</Notice>}
+      {data && !boardId && <Notice>There is no board for the project {projectId}.</Notice>}
+      {board === null && <Notice>This board has been deleted.</Notice>}
       {board && (
         <Columns
           board={board}

@@ -51,8 +51,8 @@ interface Listeners {
   onError(error: Error): void;
 }
 
-/** Loads a project's first board and keeps it current. The board is null where there is none. */
-export function useLiveBoard(projectId: string, filter: IssueFilter, { onIssueChanged, onError }: Listeners) {
+/** Loads a board and keeps it current. The board is null once it has been deleted. */
+export function useLiveBoard(boardId: string | undefined, filter: IssueFilter, { onIssueChanged, onError }: Listeners) {
   const [board, setBoard] = useState<model.Board | null>();
   const [pending, setPending] = useState<model.Move[]>([]);
   const first = useRef(pageSize);
@@ -60,26 +60,27 @@ export function useLiveBoard(projectId: string, filter: IssueFilter, { onIssueCh
   const loads = useRef(0);
 
   useEffect(() => {
+    if (!boardId) return;
     const following = defer(() =>
-      client.query({ query: BoardDocument, variables: { projectId, filter, first: first.current }, fetchPolicy }),
+      client.query({ query: BoardDocument, variables: { boardId, filter, first: first.current }, fetchPolicy }),
     )
       .pipe(
         tap({ error: onError }),
         retry({ delay: 5 * retryDelay }),
         switchMap(({ data }) => {
-          const shown = data?.project?.boards[0];
+          const shown = data?.board;
           loads.current++;
           setBoard(shown ? model.loaded(shown.columns) : null);
-          if (!data?.project) return NEVER;
+          if (!shown) return NEVER;
 
-          return changesAfter(data.project.changeCursor, projectId, filter).pipe(
+          return changesAfter(shown.project.changeCursor, shown.project.id, filter).pipe(
             tap(({ issueId, issue }) => {
               if (!issueId) return;
               setBoard((board) => board && model.withChange(board, issueId, issue));
               onIssueChanged(issueId);
             }),
             auditTime(250),
-            switchMap(() => (shown ? counts(shown.id, filter) : EMPTY)),
+            switchMap(() => counts(boardId, filter)),
             tap(({ data }) => setBoard((board) => board && model.withCounts(board, data ?? { board: null }))),
           );
         }),
@@ -87,7 +88,7 @@ export function useLiveBoard(projectId: string, filter: IssueFilter, { onIssueCh
       )
       .subscribe();
     return () => following.unsubscribe();
-  }, [projectId, filter, onIssueChanged, onError]);
+  }, [boardId, filter, onIssueChanged, onError]);
 
   /** Answers a function that changes the board, unless it has been loaded again by then. */
   function updater() {

@@ -76,6 +76,7 @@ export function IssuePanel({ id, onOpen, onClose, onError }: Props) {
               </select>
             </Fact>
             <Fact name="Assignee">{issue.assignee?.name}</Fact>
+            <Fact name="Reporter">{issue.reporter?.name}</Fact>
             <Fact name="Sprint">{issue.sprint?.name}</Fact>
             <Fact name="Due">{issue.dueDate}</Fact>
             {issue.customFields.map((value) => (
