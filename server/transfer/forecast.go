@@ -27,13 +27,13 @@ func (j *job) forecast(ctx context.Context) error {
 	tx := j.db.Reader(j.actor)
 	defer tx.Close(ctx)
 	for batch := range slices.Chunk(relations, store.MaxBatch) {
-		unseen, err := imported.Unseen(ctx, tx, j.projectID, batch)
+		unseen, err := imported.Unseen(ctx, tx, j.Space, j.projectID, batch)
 		if err := cmp.Or(err, f.countRelations(ctx, tx, unseen)); err != nil {
 			return err
 		}
 	}
 	for after := (store.ID{}); ; {
-		earlier, err := imported.NextPending(ctx, tx, j.projectID, after)
+		earlier, err := imported.NextPending(ctx, tx, j.Space, j.projectID, after)
 		if err != nil || len(earlier) == 0 {
 			return err
 		}
@@ -71,7 +71,7 @@ func (f forecast) countRelations(ctx context.Context, tx *store.Tx, batch []*imp
 	if err != nil {
 		return err
 	}
-	// end answers nil for an issue that has left the project, and false for one that would not have come.
+	// end answers nil for an issue that is out of reach, and false for one that would not have come.
 	end := func(name string, id store.ID, stored *issue.Issue) (*issue.Issue, bool) {
 		if typeID, queued := f.queued[f.byName[name]]; queued {
 			return &issue.Issue{TypeID: typeID}, true

@@ -63,6 +63,9 @@ var errDryRun = errors.New("dry run")
 
 // Import brings a file's issues into a project, but for those that the project has had before. A fault in the file changes nothing.
 func Import(ctx context.Context, db *store.DB, file *issuecsv.File, opts ImportOptions) (*Report, error) {
+	if strings.TrimSpace(opts.Tenant) == "" {
+		return nil, errors.New("the tenant must not be empty")
+	}
 	if file.Len() == 0 {
 		return nil, errors.New("the file has a header and no issues")
 	}

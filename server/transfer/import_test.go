@@ -22,7 +22,7 @@ func TestJiraExportBecomesAProject(t *testing.T) {
   Comments:            1
   Parents:             2
   Links:               1
-  Waiting:             1 (parents and links to issues not imported here; a later import that brings those adds them)
+  Waiting:             1 (parents and links to issues that no import has brought yet; once one has, run this import again)
   New statuses:        "Vetting (STARTED)", "Open (TODO)", "Closed (DONE)"
   New project:         "Web shop"
   New types:           "Sub-task"
@@ -67,6 +67,8 @@ func TestBadFilesAndDryRunsChangeNothing(t *testing.T) {
 	}
 	_, err := w.try(t.Context(), start, transfer.ImportOptions{Project: "no key"})
 	assert.ErrorContains(t, err, "A project's key is a letter")
+	_, err = (&world{T: t, db: w.db, space: w.space}).try(t.Context(), start, transfer.ImportOptions{Project: "WEB"})
+	assert.ErrorContains(t, err, "the tenant must not be empty")
 
 	_, err = w.try(t.Context(), jiraFile, transfer.ImportOptions{Project: "WEB", DryRun: true})
 	require.NoError(t, err)

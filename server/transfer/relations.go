@@ -2,14 +2,17 @@ package transfer
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/docket/docket/server/transfer/issuecsv"
 	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/access"
 	"github.com/docket/docket/store/catalog"
 	"github.com/docket/docket/store/imported"
 	"github.com/docket/docket/store/issue"
 	"github.com/docket/docket/store/link"
+	"github.com/docket/docket/store/project"
 )
 
 // relationsOf names each end one way, whether the file gives its key or its id, so that both ends of a link tell of the same one.
@@ -42,15 +45,9 @@ func (j *job) addRelations(ctx context.Context) error {
 	for done := 0; err == nil; {
 		var batch []*imported.Pending
 		links := j.report.Links
-		err = j.write(ctx, func(ctx context.Context, tx *store.Tx) error {
-			if err := tx.LockProjects(ctx, j.projectID); err != nil {
-				return err
-			}
-			if batch, err = imported.NextPending(ctx, tx, j.projectID, after); err != nil {
-				return err
-			}
-			return j.settle(ctx, tx, batch)
-		})
+		if batch, err = j.settleNext(ctx, after, false); errors.Is(err, errOtherProject) {
+			batch, err = j.settleNext(ctx, after, true)
+		}
 		if err != nil || len(batch) == 0 {
 			break
 		}
@@ -61,12 +58,28 @@ func (j *job) addRelations(ctx context.Context) error {
 	return err
 }
 
-func (j *job) settle(ctx context.Context, tx *store.Tx, batch []*imported.Pending) error {
+// errOtherProject says that a batch needs more locks than its own project's.
+var errOtherProject = errors.New("a link ends in another project")
+
+func (j *job) settleNext(ctx context.Context, after store.ID, wholeSpace bool) ([]*imported.Pending, error) {
+	return store.Write(ctx, j.db, j.actor, func(tx *store.Tx) (batch []*imported.Pending, err error) {
+		if wholeSpace {
+			_, err = tx.LockSpace(ctx, j.Space, access.Admin)
+		} else {
+			err = tx.LockProjects(ctx, j.projectID)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if batch, err = imported.NextPending(ctx, tx, j.Space, j.projectID, after); err != nil {
+			return nil, err
+		}
+		return batch, j.settle(ctx, tx, batch, wholeSpace)
+	})
+}
+
+func (j *job) settle(ctx context.Context, tx *store.Tx, batch []*imported.Pending, wholeSpace bool) error {
 	ready := store.Filter(batch, func(r *imported.Pending) bool { return !r.SourceID.IsZero() && !r.TargetID.IsZero() })
-	j.report.Waiting += len(batch) - len(ready)
-	if len(ready) == 0 {
-		return nil
-	}
 	sources, targets, err := j.endsOf(ctx, tx, ready)
 	if err != nil {
 		return err
@@ -77,7 +90,10 @@ func (j *job) settle(ctx context.Context, tx *store.Tx, batch []*imported.Pendin
 	}
 	var adoptions []issue.Adoption
 	var links []link.Wanted
+	// The other project's file may have told of a link too, and must not bring it back once a person has removed it.
+	settled := map[store.ID][]store.ID{}
 	for n, r := range ready {
+		settled[j.projectID] = append(settled[j.projectID], r.ID)
 		source, target := sources[n], targets[n]
 		switch linkType := linkTypes.Get(r.LinkTypeID); {
 		case source == nil || target == nil:
@@ -85,7 +101,15 @@ func (j *job) settle(ctx context.Context, tx *store.Tx, batch []*imported.Pendin
 			adoptions = append(adoptions, issue.Adoption{Child: source, Parent: target})
 		case linkType != nil:
 			links = append(links, link.Wanted{Type: linkType, Source: source, Target: target})
+			for _, end := range []*issue.Issue{source, target} {
+				if end.ProjectID != j.projectID {
+					settled[end.ProjectID] = append(settled[end.ProjectID], r.ID)
+				}
+			}
 		}
+	}
+	if len(settled) > 1 && !wholeSpace {
+		return errOtherProject
 	}
 	if err := j.widenHierarchy(ctx, tx, adoptions); err != nil {
 		return err
@@ -95,15 +119,23 @@ func (j *job) settle(ctx context.Context, tx *store.Tx, batch []*imported.Pendin
 		return err
 	}
 	linked, err := link.AddMissing(ctx, tx, links)
-	imported.Settle(tx, j.projectID, store.Map(ready, func(r *imported.Pending) store.ID { return r.ID }))
+	for projectID, ids := range settled {
+		imported.Settle(tx, projectID, ids)
+	}
+	j.report.Waiting += len(batch) - len(ready)
 	j.report.Parents += adopted
 	j.report.Links += linked
 	j.report.Overtaken += len(ready) - adopted - linked
 	return err
 }
 
-// endsOf answers the issues at the relations' ends, with nil for one that is not in the project: it may have been deleted or transferred.
+// endsOf answers the issues at the relations' ends, with nil for one that is out of reach:
+// deleted, in an archived project or, for a parent, in any other project.
 func (j *job) endsOf(ctx context.Context, tx *store.Tx, batch []*imported.Pending) (sources, targets []*issue.Issue, err error) {
+	projects, err := project.Projects.Read(ctx, tx)
+	if err != nil {
+		return nil, nil, err
+	}
 	ends, err := store.ByID[issue.Issue](ctx, tx, slices.Concat(
 		store.Map(batch, func(r *imported.Pending) store.ID { return r.SourceID }),
 		store.Map(batch, func(r *imported.Pending) store.ID { return r.TargetID })))
@@ -111,7 +143,7 @@ func (j *job) endsOf(ctx context.Context, tx *store.Tx, batch []*imported.Pendin
 		return nil, nil, err
 	}
 	for n, end := range ends {
-		if store.Deref(end).ProjectID != j.projectID {
+		if end != nil && end.ProjectID != j.projectID && (batch[n%len(batch)].LinkTypeID.IsZero() || projects.Get(end.ProjectID).ArchivedAt != nil) {
 			ends[n] = nil
 		}
 	}

@@ -64,7 +64,7 @@ func (r *Report) String() string {
 		{"Skipped", r.Skipped, " (imported before, and left as they are)"},
 		{"Left out", r.LeftOut, " (by --only)"},
 		{"Renumbered", r.Renumbered, fmt.Sprintf(" (from another project, or the number was taken; see the field %q)", formerKey.Name)},
-		{"Waiting", r.Waiting, " (parents and links to issues not imported here; a later import that brings those adds them)"},
+		{"Waiting", r.Waiting, " (parents and links to issues that no import has brought yet; once one has, run this import again)"},
 		{"Not applied", r.Overtaken, " (parents and links that changes made in Docket have ruled out)"},
 	} {
 		if count.n > 0 {

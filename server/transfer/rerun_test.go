@@ -103,3 +103,27 @@ func TestAWaitingParentYieldsToLaterChanges(t *testing.T) {
 	assert.Subset(t, w.rows(parents), []string{"WEB-1 < WEB-4", "WEB-5 < WEB-4"})
 	assert.Len(t, w.rows(parents), 3, "and one half of the loop")
 }
+
+func TestLinksJoinTheProjectsOfASpace(t *testing.T) {
+	w := newWorld(t)
+	const header = "Summary,Issue key,Parent key,Outward issue link (Blocks),Inward issue link (Blocks)\n"
+	// Both files tell of the first link, and only the earlier one of the second.
+	const shop = header + "Both,SHOP-1,,OPS-1,\nOne end,SHOP-2,OPS-1,,OPS-2\n"
+	const ops = header + "Both,OPS-1,,,SHOP-1\nOther end,OPS-2,,,\n"
+	elsewhere := &world{T: t, db: w.db, tenant: w.tenant, space: store.NewID()}
+	elsewhere.load("FAR", ops)
+	assert.Equal(t, 3, w.load("WEB", shop).Waiting, "another space's issues are out of reach")
+
+	dry, err := w.try(t.Context(), ops, transfer.ImportOptions{Project: "OPS", DryRun: true})
+	require.NoError(t, err)
+	assert.Equal(t, []int{1, 1}, []int{dry.Links, w.load("OPS", ops).Links})
+	assert.Equal(t, []string{"WEB-1 blocks OPS-1"}, w.rows(links))
+
+	do(w, link.Delete, link.DeleteInput{LinkID: w.rows("SELECT id::text FROM link")[0]})
+	assert.Equal(t, 1, w.load("WEB", shop).Waiting, "a parent is in its child's project")
+	assert.Equal(t, []string{"OPS-2 blocks WEB-2"}, w.rows(links))
+
+	// A copy waits for its own SHOP-2, and a key that two projects have had names neither.
+	assert.Equal(t, 1, w.load("COPY", header+"Copy,SHOP-1,,SHOP-2,\n").Waiting)
+	assert.Equal(t, 1, w.load("OPS", header+"Which,OPS-3,,SHOP-1,\n").Waiting)
+}

@@ -38,6 +38,7 @@ func table(relations []Relation) store.Query {
 }
 
 // Pending is a relation that is not settled. An end that no import has brought in has a zero id.
+// A link between keys of two prefixes may end in another project of the space, if just one has imported that key.
 type Pending struct {
 	ID                 store.ID
 	LinkTypeID         store.ID
@@ -46,23 +47,28 @@ type Pending struct {
 }
 
 // NextPending answers a batch of the project's pending relations, starting after the one with the given id.
-func NextPending(ctx context.Context, tx *store.Tx, projectID, after store.ID) ([]*Pending, error) {
-	return withEnds(ctx, tx, projectID, store.SQL(`SELECT * FROM imported_relation
+func NextPending(ctx context.Context, tx *store.Tx, spaceID, projectID, after store.ID) ([]*Pending, error) {
+	return withEnds(ctx, tx, spaceID, projectID, store.SQL(`SELECT * FROM imported_relation
 		WHERE project_id = ? AND id > coalesce(?::uuid, '00000000-0000-0000-0000-000000000000') AND NOT settled
 		ORDER BY id LIMIT ?`, projectID, after, store.MaxBatch))
 }
 
 // Unseen answers the relations that Expect would add.
-func Unseen(ctx context.Context, tx *store.Tx, projectID store.ID, relations []Relation) ([]*Pending, error) {
-	return withEnds(ctx, tx, projectID, store.SQL(`SELECT * FROM ?
+func Unseen(ctx context.Context, tx *store.Tx, spaceID, projectID store.ID, relations []Relation) ([]*Pending, error) {
+	return withEnds(ctx, tx, spaceID, projectID, store.SQL(`SELECT * FROM ?
 		WHERE NOT EXISTS (SELECT FROM imported_relation WHERE project_id = ? AND id = given.id OFFSET 0)`, table(relations), projectID))
 }
 
-func withEnds(ctx context.Context, tx *store.Tx, projectID store.ID, relations store.Query) ([]*Pending, error) {
+func withEnds(ctx context.Context, tx *store.Tx, spaceID, projectID store.ID, relations store.Query) ([]*Pending, error) {
 	issueAt := func(end string) store.Query {
 		return store.SQL(`coalesce(
 			(SELECT issue_id FROM imported_issue WHERE project_id = ?0 AND ref = r.`+end+`),
-			(SELECT issue_id FROM imported_issue WHERE project_id = ?0 AND source_id = r.`+end+` LIMIT 1))`, projectID)
+			(SELECT issue_id FROM imported_issue WHERE project_id = ?0 AND source_id = r.`+end+` LIMIT 1),
+			(SELECT (array_agg(i.issue_id))[1] FROM project p,
+				LATERAL (SELECT issue_id FROM imported_issue WHERE project_id = p.id AND ref = r.`+end+` OFFSET 0) AS i
+			WHERE p.space_id = ?1 AND r.link_type_id IS NOT NULL
+				AND r.`+end+` LIKE '%-%' AND split_part(r.source, '-', 1) <> split_part(r.target, '-', 1)
+			HAVING count(*) = 1))`, projectID, spaceID)
 	}
 	return store.All[Pending](ctx, tx, store.Tailored(store.SQL(
 		"SELECT id, link_type_id, source, target, ? AS source_id, ? AS target_id FROM (?) AS r ORDER BY id",
@@ -74,7 +80,7 @@ func CountPending(ctx context.Context, tx *store.Tx, projectID store.ID) (int, e
 	return store.Value[int](ctx, tx, store.SQL("SELECT count(*) FROM imported_relation WHERE project_id = ? AND NOT settled", projectID))
 }
 
-// Settle queues the end of the relations' wait.
+// Settle queues the end of the relations' wait in one project.
 func Settle(tx *store.Tx, projectID store.ID, ids []store.ID) {
 	tx.Queue(store.Tailored(store.SQL("UPDATE imported_relation SET settled = true WHERE project_id = ? AND id = ANY(?)", projectID, ids)))
 }
