@@ -7,10 +7,13 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/attachment"
 	"github.com/docket/docket/store/catalog"
 	"github.com/docket/docket/store/fault"
+	"github.com/docket/docket/store/issue"
 )
 
 func TestALargeTransferTakesFewStatements(t *testing.T) {
@@ -55,4 +58,27 @@ func TestDownloadsForMadeUpTenantsLeaveTheCacheAlone(t *testing.T) {
 		assert.Equal(t, fault.NotFound, fault.CodeOf(err))
 	}
 	assert.Equal(t, warm, statements())
+}
+
+func TestDeletingAWideTreeReadsEachIssueAFewTimes(t *testing.T) {
+	const children = 1000
+	p, ctx := newProject(t), t.Context()
+	epic := p.typed("Epic", "Epic", nil)
+	p.fill(children, func(int) vars { return vars{"parentId": epic} })
+	// The statistics now say that any parent has all the issues as its children.
+	_, err := store.AcrossTenants(ctx, p.DB, func(tx *store.Tx) (any, error) { return nil, tx.Exec(ctx, store.SQL("ANALYZE stored_issue")) })
+	require.NoError(t, err)
+
+	read, err := store.Write(ctx, p.DB, p.Actor, func(tx *store.Tx) (int, error) {
+		fetched := store.SQL("SELECT idx_tup_fetch + seq_tup_read FROM pg_stat_xact_user_tables WHERE relid = 'stored_issue'::regclass")
+		before, err := store.Value[int](ctx, tx, fetched)
+		require.NoError(t, err)
+		deleted, err := issue.Delete(ctx, tx, store.ByRef{ID: epic})
+		require.NoError(t, err)
+		assert.Len(t, deleted, children+1)
+		after, err := store.Value[int](ctx, tx, fetched)
+		return after - before, err
+	})
+	require.NoError(t, err)
+	assert.Less(t, read, 20*children)
 }

@@ -31,7 +31,7 @@ func (l locking) lockLinked(ctx context.Context, tx *store.Tx, ref Ref) (*Issue,
 	if err != nil {
 		return nil, nil, err
 	}
-	ends, err := farEnds(ctx, tx, descendants(ids[0], "stored_issue"))
+	ends, err := farEnds(ctx, tx, descendants(ids[0]))
 	if err != nil {
 		return nil, nil, err
 	}

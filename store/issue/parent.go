@@ -131,10 +131,11 @@ func (e *editor) checkPair(inputField string, parent, child *Issue) error {
 		p.Key, e.types.Get(parent.TypeID).Name, e.types.Get(child.TypeID).Name, parent.Key, child.Key).At(inputField)
 }
 
-// descendants selects the ids of an issue and of all below it in a table or view of issues.
-func descendants(root store.ID, table string) store.Query {
+// descendants selects the ids of an issue and of all below it, the trash included.
+func descendants(root store.ID) store.Query {
+	// For an equality the planner goes by statistics, and where few parents have most issues it would scan them all at every step.
 	return store.SQL(`ARRAY(WITH RECURSIVE tree (id) AS (
 			SELECT ?::uuid
-			UNION ALL SELECT child.id FROM tree, LATERAL (SELECT id FROM `+table+` WHERE parent_id = tree.id OFFSET 0) AS child)
+			UNION ALL SELECT child.id FROM tree, LATERAL (SELECT id FROM stored_issue WHERE parent_id BETWEEN tree.id AND tree.id OFFSET 0) AS child)
 		TABLE tree)`, root)
 }

@@ -78,7 +78,7 @@ func Transfer(ctx context.Context, tx *store.Tx, in TransferInput) ([]*Issue, er
 
 	// Deleted descendants go along, so that a parent is always in its child's project.
 	var tree []*Issue
-	store.QueueAll(tx, &tree, withTrash(store.Select[Issue]()).Where("id = ANY(? || ?::uuid)", descendants(root.ID, "stored_issue"), root.ParentID).Order("rank"))
+	store.QueueAll(tx, &tree, withTrash(store.Select[Issue]()).Where("id = ANY(? || ?::uuid)", descendants(root.ID), root.ParentID).Order("rank"))
 	heads, err := readHeads(ctx, tx, target.ID)
 	if err != nil {
 		return nil, err

@@ -21,7 +21,7 @@ func Delete(ctx context.Context, tx *store.Tx, in store.ByRef) ([]*Issue, error)
 		return nil, err
 	}
 	return cascade(ctx, tx, root, locked, activity.Deleted, change.IssueDeleted,
-		store.SQL("deleted_at = ?, deleted_with = ?", tx.Now(), root.ID), store.SQL("id = ANY(?)", descendants(root.ID, "issue")))
+		store.SQL("deleted_at = ?, deleted_with = ?", tx.Now(), root.ID), store.SQL("id = ANY(?) AND deleted_with IS NULL", descendants(root.ID)))
 }
 
 // Restore brings back an issue and the descendants that were deleted with it, and answers them: none for
@@ -115,7 +115,7 @@ func PurgeOne(ctx context.Context, tx *store.Tx, in PurgeIssueInput) (store.ID, 
 	if i.DeletedAt == nil {
 		return store.ID{}, fault.Invalid("id", "%s is not in the trash. Delete it first.", i.Key)
 	}
-	tx.Queue(store.SQL("DELETE FROM stored_issue WHERE id = ANY(?)", descendants(i.ID, "stored_issue")))
+	tx.Queue(store.SQL("DELETE FROM stored_issue WHERE id = ANY(?)", descendants(i.ID)))
 	return i.ID, nil
 }
 
