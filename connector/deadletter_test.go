@@ -1,6 +1,8 @@
 package connector_test
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,6 +14,7 @@ import (
 	"github.com/docket/docket/server"
 	"github.com/docket/docket/server/broker/brokertest"
 	"github.com/docket/docket/server/servertest"
+	"github.com/docket/docket/server/spectest"
 	"github.com/docket/docket/store/ledger"
 )
 
@@ -76,9 +79,13 @@ func TestEventsReachRabbitMQAndWhatItKeepsRefusingIsADeadLetter(t *testing.T) {
 	mq.Bind(t, "automation", "tracker.*", nil)
 	w.docket()
 	id := w.filed("disk")
+	spec := spectest.Load(t, "asyncapi.yaml")
+	keys := map[string]bool{}
 	next := func() gjson.Result {
 		var got []amqp.Delivery
 		servertest.Eventually(t, "a message", func() bool { got = mq.Drain(t, "automation"); return len(got) > 0 })
+		spec.Require(t, "/components/messages/TrackerEvent/payload", got[0].Body)
+		keys[got[0].RoutingKey] = true
 		return gjson.ParseBytes(got[0].Body)
 	}
 
@@ -104,4 +111,10 @@ func TestEventsReachRabbitMQAndWhatItKeepsRefusingIsADeadLetter(t *testing.T) {
 	w.ok(w.settle("retryDeadLetter", letter))
 	assert.JSONEq(t, `[`+letter.Get("eventId").Raw+`, "Refused"]`, next().Get("[id,to]").Raw)
 	assert.Empty(t, w.letters())
+
+	w.site.Create(t, "Filed by a person")
+	next()
+	w.site.Delete(t, id)
+	next()
+	assert.ElementsMatch(t, gjson.GetBytes(spec.JSON, "components.messages.TrackerEvent.x-routing-keys").Value(), slices.Collect(maps.Keys(keys)))
 }
