@@ -39,7 +39,7 @@ CREATE TABLE stored_issue (
 );
 -- A drag writes to every one of these, so each has to earn its place.
 CREATE INDEX ON stored_issue (status_id, project_id, rank);
-CREATE INDEX ON stored_issue (assignee_id, project_id, rank) WHERE assignee_id IS NOT NULL;
+CREATE INDEX ON stored_issue (assignee_id, project_id, status_id, rank) WHERE assignee_id IS NOT NULL;
 CREATE INDEX ON stored_issue (sprint_id, rank) WHERE sprint_id IS NOT NULL;
 CREATE INDEX ON stored_issue (parent_id, rank) WHERE parent_id IS NOT NULL;
 CREATE INDEX ON stored_issue (type_id, project_id);
@@ -92,18 +92,21 @@ END $$;
 
 -- LIKE cannot use an index under a policy, so this applies the tenant itself. It answers ids alone,
 -- those of deleted issues too, which the caller then reads under the policies.
+-- Asked for at most some, it answers one NULL for a text so common that reading a list in its order finds it sooner.
 CREATE FUNCTION issues_with_text(pattern text, projects uuid[], most integer) RETURNS SETOF uuid
 LANGUAGE plpgsql STABLE SECURITY DEFINER
 SET search_path = docket, pg_temp SET plan_cache_mode = force_custom_plan SET enable_bitmapscan = off AS $$
 DECLARE
     own text := current_setting('docket.tenant');
+    sampled integer;
+    share real;
 BEGIN
     -- Statistics lag behind an import, so a sample picks the plan, and IS TRUE hides the other indexes.
-    -- Reading the texts is quicker where they are few, many match, or the pattern has no trigram.
-    IF pattern !~ '[[:alnum:]]{3}' OR (
-        SELECT count(*) < 100 OR count(*) FILTER (WHERE folded LIKE pattern) >= 5
-        FROM (SELECT folded FROM issue_text WHERE project_id = ANY (projects) AND (tenant = own) IS TRUE LIMIT 100) AS sample
-    ) THEN
+    SELECT count(*), avg((folded LIKE pattern)::integer) INTO sampled, share
+    FROM (SELECT folded FROM issue_text WHERE project_id = ANY (projects) AND (tenant = own) IS TRUE LIMIT 200) AS sample;
+    IF sampled = 200 AND share >= 0.02 AND most IS NOT NULL THEN
+        RETURN NEXT NULL;
+    ELSIF sampled < 200 OR share >= 0.4 OR pattern !~ '[[:alnum:]]{3}' THEN
         RETURN QUERY SELECT issue_id FROM issue_text
             WHERE project_id = ANY (projects) AND (tenant = own AND folded LIKE pattern) IS TRUE LIMIT most;
     ELSE
@@ -139,41 +142,6 @@ CREATE TRIGGER label_new AFTER INSERT ON stored_issue
     FOR EACH ROW WHEN (NEW.label_ids <> '{}') EXECUTE FUNCTION index_labels();
 CREATE TRIGGER label_changed AFTER UPDATE OF label_ids ON stored_issue
     FOR EACH ROW WHEN (NEW.label_ids <> OLD.label_ids) EXECUTE FUNCTION index_labels();
-
--- The issues outside the trash, kept by triggers.
-CREATE TABLE issue_count (
-    project_id uuid,
-    status_id  uuid,
-    tenant     tenant,
-    issues     integer NOT NULL,
-    PRIMARY KEY (project_id, status_id, tenant)
-) WITH (fillfactor = 30);
-
-CREATE FUNCTION count_issues() RETURNS trigger LANGUAGE plpgsql AS $$
-BEGIN
-    IF TG_OP = 'UPDATE' THEN
-        INSERT INTO docket.issue_count AS c
-        SELECT project_id, status_id, tenant, sum(step)
-        FROM (SELECT project_id, status_id, tenant, 1 AS step FROM new_rows WHERE deleted_at IS NULL
-              UNION ALL
-              SELECT project_id, status_id, tenant, -1 FROM old_rows WHERE deleted_at IS NULL) AS steps
-        GROUP BY 1, 2, 3 HAVING sum(step) <> 0
-        ON CONFLICT (project_id, status_id, tenant) DO UPDATE SET issues = c.issues + excluded.issues;
-    ELSE
-        INSERT INTO docket.issue_count AS c
-        SELECT project_id, status_id, tenant, CASE TG_OP WHEN 'INSERT' THEN count(*) ELSE -count(*) END
-        FROM changed_rows WHERE deleted_at IS NULL
-        GROUP BY 1, 2, 3
-        ON CONFLICT (project_id, status_id, tenant) DO UPDATE SET issues = c.issues + excluded.issues;
-    END IF;
-    RETURN NULL;
-END $$;
-CREATE TRIGGER count_inserted AFTER INSERT ON stored_issue
-    REFERENCING NEW TABLE AS changed_rows FOR EACH STATEMENT EXECUTE FUNCTION count_issues();
-CREATE TRIGGER count_updated AFTER UPDATE ON stored_issue
-    REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows FOR EACH STATEMENT EXECUTE FUNCTION count_issues();
-CREATE TRIGGER count_deleted AFTER DELETE ON stored_issue
-    REFERENCING OLD TABLE AS changed_rows FOR EACH STATEMENT EXECUTE FUNCTION count_issues();
 
 CREATE TABLE activity (
     issue_id   uuid,
@@ -214,5 +182,5 @@ CREATE TABLE rank_move (
     FOREIGN KEY (project_id, old_epoch, tenant) REFERENCES rebalance ON DELETE CASCADE
 );
 
-CALL confine('stored_issue', 'issue_key', 'issue_text', 'issue_label', 'issue_count', 'activity', 'rebalance', 'rank_move');
+CALL confine('stored_issue', 'issue_key', 'issue_text', 'issue_label', 'activity', 'rebalance', 'rank_move');
 GRANT SELECT, UPDATE ON issue TO pg_database_owner;

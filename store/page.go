@@ -2,6 +2,7 @@ package store
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/uptrace/bun"
 
@@ -85,25 +86,30 @@ type Seek struct {
 }
 
 // Apply bounds, orders and limits a query.
-func (s Seek) Apply(q *bun.SelectQuery) *bun.SelectQuery {
+func (s Seek) Apply(q *bun.SelectQuery) *bun.SelectQuery { return s.Top(s.Bound(q), s.Key, s.Tie) }
+
+// Bound limits a query to the rows between Low and High.
+func (s Seek) Bound(q *bun.SelectQuery) *bun.SelectQuery {
 	if s.Low != nil {
 		q.Where("("+s.Key+", "+s.Tie+") > (?, ?)", Bind(s.Low.Key), s.Low.Tie)
 	}
 	if s.High != nil {
 		q.Where("("+s.Key+", "+s.Tie+") < (?, ?)", Bind(s.High.Key), s.High.Tie)
 	}
-	return s.Top(q, s.Key, s.Tie)
+	return q
 }
 
-// Top orders a query by the given columns in the seek's direction, and limits it.
+// Top orders a query by the given columns, and limits it.
 func (s Seek) Top(q *bun.SelectQuery, columns ...string) *bun.SelectQuery {
-	for _, column := range columns {
-		if s.Descending {
-			column += " DESC"
-		}
-		q.OrderExpr(column)
+	return q.OrderExpr(s.Order(columns...)).Limit(int64(s.Limit))
+}
+
+// Order answers the columns for an ORDER BY in the seek's direction.
+func (s Seek) Order(columns ...string) string {
+	if s.Descending {
+		return strings.Join(columns, " DESC, ") + " DESC"
 	}
-	return q.Limit(int64(s.Limit))
+	return strings.Join(columns, ", ")
 }
 
 // Load answers the window of each of n lists. fetch reads one stretch for all of them, in one statement.

@@ -28,7 +28,7 @@ func Fill(ctx context.Context, db *pgxpool.Pool, tenant string, p *Project, size
 	const batch = 5000
 	g := newGenerator(p, size)
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(2)
+	group.SetLimit(1) // The next batch is made meanwhile. Two at once could deadlock on the counts.
 	for len(g.issues) < size && ctx.Err() == nil {
 		rows := map[string][][]any{}
 		g.rows = rows
@@ -47,7 +47,8 @@ func Fill(ctx context.Context, db *pgxpool.Pool, tenant string, p *Project, size
 }
 
 func copyRows(ctx context.Context, tx pgx.Tx, tenant string, rows map[string][][]any) error {
-	if _, err := tx.Exec(ctx, "SELECT set_config('docket.tenant', $1, true), set_config('search_path', 'docket', true)", tenant); err != nil {
+	if _, err := tx.Exec(ctx, `SELECT set_config('docket.tenant', $1, true), set_config('search_path', 'docket', true),
+		set_config('enable_seqscan', 'off', true)`, tenant); err != nil {
 		return err
 	}
 	for _, t := range tables {

@@ -60,7 +60,7 @@ func (c *compiler) customField(at string, f *CustomFieldFilter) []store.Query {
 	if f.User != nil {
 		choice, ids = *f.User, c.userIDs
 	}
-	all := slices.Concat(emptiness(f.IsEmpty, exists()), emptiness(date.IsEmpty, exists()), emptiness(choice.IsEmpty, exists()))
+	all := slices.Concat(emptiness(f.IsEmpty, exists(), ""), emptiness(date.IsEmpty, exists(), ""), emptiness(choice.IsEmpty, exists(), ""))
 	if conditions := slices.Concat(
 		c.fieldText(at+".text", store.Deref(f.Text)),
 		store.Deref(f.Number).conditions("v.sort_key", func(n float64) any { return field.NumberKey(n) }),
@@ -71,8 +71,10 @@ func (c *compiler) customField(at string, f *CustomFieldFilter) []store.Query {
 	if choice.In != nil {
 		shown, err := enabled(c.ctx, c.tx, def)
 		c.Fail(err)
-		all = append(all, store.SQL("EXISTS (SELECT FROM custom_field_choice AS c WHERE c.issue_id = i.id AND c.field_id = ? AND ?)",
-			def.ID, among("c.choice_id", c.resolve(at, &choice, ids))), shown)
+		chosen := c.resolve(at, &choice, ids)
+		all = append(append(all, placing(shown)...), indexedIn(
+			store.SQL("SELECT FROM custom_field_choice AS c WHERE c.issue_id = i.id AND c.field_id = ? AND ?", def.ID, among("c.choice_id", chosen)),
+			Grouping(def.ID.String()).holding(store.Map(chosen, store.ID.String), def.Type == catalog.MultiSelectField)))
 	}
 	return all
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/catalog"
@@ -21,10 +20,6 @@ const (
 	maxFilterText  = 1000
 )
 
-// rareText is how many matches of a text are worth fetching from the trigram index. A commoner text fills
-// a page sooner when the list is read in its own order.
-const rareText = 2000
-
 // compiler turns a filter into a condition on the issue i.
 type compiler struct {
 	store.Check
@@ -35,57 +30,46 @@ type compiler struct {
 	parts    int
 }
 
-// Condition answers a filter as a condition on the issue i, or nil where it has none. Give the projects that
-// the statement covers to have text looked up in the index, or nil for a statement about a few issues.
-func Condition(ctx context.Context, tx *store.Tx, filter *Filter, projects []store.ID) (store.Query, error) {
+// Condition answers a filter as a condition on the issue i, for a statement about a few issues, or nil where it has none.
+func Condition(ctx context.Context, tx *store.Tx, filter *Filter) (store.Query, error) {
 	if filter == nil {
 		return nil, nil
 	}
-	c := &compiler{ctx: ctx, tx: tx, projects: projects}
+	c := &compiler{ctx: ctx, tx: tx}
 	if conditions := c.filter("filter", filter, 1); len(conditions) > 0 {
 		return join(conditions, "AND"), c.Err
 	}
 	return nil, c.Err
 }
 
-// narrow takes what it can of a filter into the scope, and answers the rest as a condition.
-func narrow(ctx context.Context, tx *store.Tx, scope Scope, filter *Filter) (Scope, store.Query, error) {
-	if filter != nil && filter.Project != nil && filter.Project.In != nil && filter.Project.IsEmpty == nil {
-		c := &compiler{ctx: ctx, tx: tx}
+// narrow takes what it can of a filter into the scope, and answers the rest as conditions that all have to hold.
+func narrow(ctx context.Context, tx *store.Tx, scope Scope, filter *Filter) (Scope, []store.Query, error) {
+	if filter == nil {
+		return scope, nil, nil
+	}
+	c := &compiler{ctx: ctx, tx: tx}
+	if filter.Project != nil && filter.Project.In != nil && filter.Project.IsEmpty == nil {
 		projects := c.resolve("filter.project", filter.Project, c.projectIDs)
-		if c.Err != nil {
-			return scope, nil, c.Err
-		}
 		scope = scope.only(func(id store.ID) bool { return slices.Contains(projects, id) })
 		filter = new(*filter)
 		filter.Project = nil
 	}
-	var projects []store.ID
-	if filter != nil && scope.column != "parent_id" {
-		projects = scope.Projects()
+	if scope.column != "parent_id" {
+		c.projects = scope.Projects()
 	}
-	condition, err := Condition(ctx, tx, filter, projects)
-	return scope, condition, err
+	conditions := c.filter("filter", filter, 1)
+	return scope, conditions, c.Err
 }
 
 // Matches answers whether each issue passes a filter.
 func Matches(ctx context.Context, tx *store.Tx, ids []store.ID, filter *Filter) ([]bool, error) {
-	condition, err := Condition(ctx, tx, filter, nil)
+	condition, err := Condition(ctx, tx, filter)
 	if err != nil || condition == nil {
 		return slices.Repeat([]bool{true}, len(ids)), err
 	}
 	counts, err := store.Counts(ctx, tx, len(ids), store.ForEach(ids,
 		store.SQL("SELECT 1 AS count FROM stored_issue AS i WHERE i.id = owner.id AND ?", condition)))
 	return store.Map(counts, func(n int) bool { return n > 0 }), err
-}
-
-// join answers conditions as one. None is true for AND and false for OR.
-func join(conditions []store.Query, operator string) store.Query {
-	if len(conditions) == 0 {
-		return store.SQL(fmt.Sprint(operator == "AND"))
-	}
-	text := "(" + strings.Join(slices.Repeat([]string{"?"}, len(conditions)), " "+operator+" ") + ")"
-	return store.SQL(text, store.Map(conditions, itself)...)
 }
 
 func (c *compiler) filter(at string, f *Filter, depth int) (all []store.Query) {
@@ -110,13 +94,13 @@ func (c *compiler) filter(at string, f *Filter, depth int) (all []store.Query) {
 		all = append(all, store.SQL("(? IS NOT TRUE)", join(c.filter(at+".not", f.Not, depth+1), "AND")))
 	}
 	return slices.Concat(all,
-		c.reference(at+".project", "i.project_id", f.Project, c.projectIDs),
-		c.reference(at+".type", "i.type_id", f.Type, plainIDs),
-		c.reference(at+".status", "i.status_id", f.Status, plainIDs),
-		c.reference(at+".assignee", "i.assignee_id", f.Assignee, c.userIDs),
-		c.reference(at+".reporter", "i.reporter_id", f.Reporter, c.userIDs),
-		c.reference(at+".parent", "i.parent_id", f.Parent, c.issueIDs),
-		c.reference(at+".sprint", "i.sprint_id", f.Sprint, plainIDs),
+		placing(c.reference(at+".project", "i.project_id", "", f.Project, c.projectIDs)...),
+		c.reference(at+".type", "i.type_id", PerType, f.Type, plainIDs),
+		placing(c.reference(at+".status", "i.status_id", "", f.Status, plainIDs)...),
+		c.reference(at+".assignee", "i.assignee_id", PerAssignee, f.Assignee, c.userIDs),
+		c.reference(at+".reporter", "i.reporter_id", "", f.Reporter, c.userIDs),
+		c.reference(at+".parent", "i.parent_id", "", f.Parent, c.issueIDs),
+		c.reference(at+".sprint", "i.sprint_id", PerSprint, f.Sprint, plainIDs),
 		c.labels(at+".label", f.Label), c.enums(f), dates(f), c.text(at+".text", f.Text),
 		c.customField(at+".customField", f.CustomField))
 }
@@ -125,7 +109,7 @@ func (c *compiler) resolve(at string, f *IDFilter, ids func([]string) []store.ID
 	if c.AtMost(at+".in", len(f.In), maxFilterList); c.Err != nil {
 		return nil
 	}
-	return store.Filter(ids(f.In), func(id store.ID) bool { return !id.IsZero() })
+	return store.Unique(store.Filter(ids(f.In), func(id store.ID) bool { return !id.IsZero() }))
 }
 
 func plainIDs(refs []string) []store.ID { return store.Map(refs, store.ParseID) }
@@ -150,33 +134,14 @@ func (c *compiler) projectIDs(refs []string) []store.ID {
 	return store.Map(refs, func(ref string) store.ID { return store.Deref(projects.Lookup(ref)).ID })
 }
 
-// among compares with one id plainly, since only then does an index give its rows in order.
-func among(column string, ids []store.ID) store.Query {
-	if len(ids) == 1 {
-		return store.SQL(column+" = ?", ids[0])
-	}
-	return store.SQL(column+" = ANY(?)", ids)
-}
-
-// emptiness answers the condition that isEmpty asks for, given the one that holds where there is a value.
-func emptiness(isEmpty *bool, hasValue store.Query) []store.Query {
-	switch {
-	case isEmpty == nil:
-		return nil
-	case *isEmpty:
-		return []store.Query{store.SQL("NOT (?)", hasValue)}
-	default:
-		return []store.Query{hasValue}
-	}
-}
-
-func (c *compiler) reference(at, column string, f *IDFilter, ids func([]string) []store.ID) []store.Query {
+func (c *compiler) reference(at, column string, counted Grouping, f *IDFilter, resolve func([]string) []store.ID) []store.Query {
 	if f == nil {
 		return nil
 	}
-	all := emptiness(f.IsEmpty, store.SQL(column+" IS NOT NULL"))
+	all := emptiness(f.IsEmpty, store.SQL(column+" IS NOT NULL"), counted)
 	if f.In != nil {
-		all = append(all, among(column, c.resolve(at, f, ids)))
+		ids := c.resolve(at, f, resolve)
+		all = append(all, term{Query: among(column, ids), tally: counted.holding(store.Map(ids, store.ID.String), false)})
 	}
 	return all
 }
@@ -185,16 +150,22 @@ func (c *compiler) labels(at string, f *IDFilter) []store.Query {
 	if f == nil {
 		return nil
 	}
-	all := emptiness(f.IsEmpty, store.SQL("i.label_ids <> '{}'"))
+	all := emptiness(f.IsEmpty, store.SQL("i.label_ids <> '{}'"), PerLabel)
 	if f.In != nil {
-		all = append(all, store.SQL("EXISTS (SELECT FROM issue_label AS l WHERE l.issue_id = i.id AND ?)", among("l.label_id", c.resolve(at, f, plainIDs))))
+		ids := c.resolve(at, f, plainIDs)
+		all = append(all, indexedIn(store.SQL("SELECT FROM issue_label AS l WHERE l.issue_id = i.id AND ?", among("l.label_id", ids)),
+			PerLabel.holding(store.Map(ids, store.ID.String), true)))
 	}
 	return all
 }
 
 func (c *compiler) enums(f *Filter) (all []store.Query) {
 	if f.Priority != nil {
-		all = append(all, store.SQL("i.priority = ANY(?)", store.Map(store.Unique(f.Priority), func(p Priority) int16 { return int16(p) })))
+		wanted := store.Unique(f.Priority)
+		all = append(all, term{
+			Query: store.SQL("i.priority = ANY(?)", store.Map(wanted, func(p Priority) int16 { return int16(p) })),
+			tally: PerPriority.holding(store.Map(wanted, Priority.stored), false),
+		})
 	}
 	if f.StatusCategory != nil {
 		statuses := catalog.Statuses.ReadChecked(c.ctx, c.tx, &c.Check)
@@ -203,7 +174,7 @@ func (c *compiler) enums(f *Filter) (all []store.Query) {
 		}
 		wanted := store.Unique(f.StatusCategory)
 		matching := store.Filter(statuses.All(), func(s *catalog.Status) bool { return slices.Contains(wanted, s.Category) })
-		all = append(all, among("i.status_id", store.Map(matching, store.IDOf)))
+		all = append(all, placing(among("i.status_id", store.Map(matching, store.IDOf)))...)
 	}
 	return all
 }
@@ -211,20 +182,6 @@ func (c *compiler) enums(f *Filter) (all []store.Query) {
 func dates(f *Filter) []store.Query {
 	due := store.Deref(f.DueDate)
 	return slices.Concat(
-		emptiness(due.IsEmpty, store.SQL("i.due_date IS NOT NULL")), due.conditions("i.due_date", itself),
+		emptiness(due.IsEmpty, store.SQL("i.due_date IS NOT NULL"), ""), due.conditions("i.due_date", itself),
 		store.Deref(f.CreatedAt).conditions("i.created_at", itself), store.Deref(f.UpdatedAt).conditions("i.updated_at", itself))
-}
-
-func (c *compiler) text(at string, text *string) []store.Query {
-	if c.OptionalText(at, text, maxFilterText); store.Deref(text) == "" || c.Err != nil {
-		return nil
-	}
-	pattern := store.Containing(*text)
-	if c.projects != nil {
-		ids, err := store.Values[store.ID](c.ctx, c.tx, store.SQL("SELECT issues_with_text(?, ?, ?)", pattern, c.projects, rareText+1))
-		if c.Fail(err); len(ids) <= rareText {
-			return []store.Query{store.SQL("i.id = ANY(?)", ids)}
-		}
-	}
-	return []store.Query{store.SQL("EXISTS (SELECT FROM issue_text AS t WHERE t.issue_id = i.id AND t.folded LIKE ?)", pattern)}
 }

@@ -34,67 +34,98 @@ type Group struct {
 	Count int
 }
 
-// groupValue is a value that issues are counted by. Stored is how the statement spells it.
+// groupValue is a value that issues are counted by. Stored is how statements spell it.
 type groupValue struct{ stored, key, name string }
+
+// grouping is what the statements need to count by something.
+type grouping struct {
+	// facet names it in issue_count.
+	facet Grouping
+	// column holds the value, given the join if there is one.
+	column string
+	join   store.Query
+	// shown is the condition on the project under which its issues show a value, or nil.
+	shown store.Query
+	// values are in the order of the groups. People are looked up afterwards.
+	values []groupValue
+}
+
+// counted is the issues of a list with a value, which is "" for none.
+// Firsts of them also count under "", where issue_count has every issue.
+type counted struct {
+	Value         string
+	Count, Firsts int
+}
 
 // Groups counts each list's issues by a value, in one statement. Values come in their catalog's order, and no value last.
 func (l *Listing) Groups(ctx context.Context, by Grouping, fieldID *string) ([][]*Group, error) {
 	if (by == PerCustomField) != (fieldID != nil) {
 		return nil, fault.Invalid("customFieldId", "Give customFieldId with CUSTOM_FIELD, and only then.")
 	}
-	q := l.matching()
-	var column string
-	var values []groupValue
-	var err error
-	switch by {
-	case PerStatus:
-		column = "i.status_id"
-		values, err = valuesOf(ctx, l.tx, catalog.Statuses, catalog.NameOf)
-	case PerType:
-		column = "i.type_id"
-		values, err = valuesOf(ctx, l.tx, catalog.IssueTypes, catalog.NameOf)
-	case PerSprint:
-		column = "i.sprint_id"
-		values, err = valuesOf(ctx, l.tx, sprint.Sprints, func(s *sprint.Sprint) string { return s.Name })
-	case PerLabel:
-		column = "label.id"
-		q.Join("LEFT JOIN unnest(i.label_ids) AS label (id) ON true")
-		values, err = valuesOf(ctx, l.tx, catalog.Labels, catalog.NameOf)
-	case PerPriority:
-		column = "i.priority"
-		for p := Urgent; p >= NoPriority; p-- {
-			values = append(values, groupValue{field.FormatNumber(float64(p)), p.Name(), p.Name()})
-		}
-	case PerCustomField:
-		var joined store.Query
-		column = "c.choice_id"
-		joined, values, err = optionsOf(ctx, l.tx, *fieldID)
-		q.Join("LEFT JOIN custom_field_choice AS c ON ?", joined)
-	default:
-		column = "i.assignee_id"
-	}
+	g, err := groupingOf(ctx, l.tx, by, fieldID)
 	if err != nil {
 		return nil, err
 	}
-
-	var counting store.Query = q.ColumnExpr(column + "::text AS key, count(*)").GroupExpr(column)
-	if from := l.counted(); from != "" && by == PerStatus {
-		counting = store.SQL("SELECT status_id::text AS key, issues AS count FROM " + from + " AND issues > 0 OFFSET 0")
-	}
-	lists, err := store.Lists[Group](ctx, l.tx, len(l.scope.lists), store.Tailored(l.scope.eachPart(counting)))
+	lists, err := store.Lists[counted](ctx, l.tx, len(l.scope.lists), l.countBy(g))
 	if err == nil && by == PerAssignee {
-		values, err = assigneesOf(ctx, l.tx, slices.Concat(lists...))
+		g.values, err = assigneesOf(ctx, l.tx, slices.Concat(lists...))
 	}
-	return store.Map(lists, func(counted []*Group) []*Group { return arrange(counted, values) }), err
+	return store.Map(lists, g.arrange), err
 }
 
-// arrange adds up the counts of a list's parts, in the order of values.
-func arrange(counted []*Group, values []groupValue) (groups []*Group) {
-	counts := map[string]int{}
-	for _, g := range counted {
-		counts[store.Deref(g.Key)] += g.Count
+func groupingOf(ctx context.Context, tx *store.Tx, by Grouping, fieldID *string) (g grouping, err error) {
+	switch g.facet = by; by {
+	case PerStatus:
+		g.column = "i.status_id"
+		g.values, err = valuesOf(ctx, tx, catalog.Statuses, catalog.NameOf)
+	case PerType:
+		g.column = "i.type_id"
+		g.values, err = valuesOf(ctx, tx, catalog.IssueTypes, catalog.NameOf)
+	case PerSprint:
+		g.column = "i.sprint_id"
+		g.values, err = valuesOf(ctx, tx, sprint.Sprints, func(s *sprint.Sprint) string { return s.Name })
+	case PerLabel:
+		g.column, g.join = "label.id", store.SQL("unnest(i.label_ids) AS label (id) ON true")
+		g.values, err = valuesOf(ctx, tx, catalog.Labels, catalog.NameOf)
+	case PerPriority:
+		g.column = "i.priority"
+		for p := Urgent; p >= NoPriority; p-- {
+			g.values = append(g.values, groupValue{p.stored(), p.Name(), p.Name()})
+		}
+	case PerCustomField:
+		return byOption(ctx, tx, *fieldID)
+	default:
+		g.column = "i.assignee_id"
 	}
-	for _, v := range values {
+	return g, err
+}
+
+func (l *Listing) countBy(g grouping) store.Query {
+	const sums = "SELECT list, value, sum(count) AS count, sum(firsts) AS firsts FROM (?) AS i GROUP BY list, value"
+	switch t, placed := l.tallied(); {
+	case t != nil && g.facet == PerStatus:
+		return store.SQL(sums, l.scope.inCounts("status_id::text AS value, "+t.amount+" AS count, 0 AS firsts", append(placed, t.rows)...))
+	case t == everyIssue:
+		if g.shown != nil {
+			placed = append(placed, store.SQL("(facet = '' OR ?)", g.shown))
+		}
+		return store.SQL(sums, l.scope.inCounts("value, issues AS count, firsts", append(placed, g.facet.emptiness(true).rows)...))
+	}
+	q := l.all().ColumnExpr(g.column + " AS value")
+	if g.join != nil {
+		q.Join("LEFT JOIN ?", g.join)
+	}
+	return store.Tailored(store.SQL("SELECT list, coalesce(value::text, '') AS value, count(*) FROM (?) AS i GROUP BY list, i.value", l.scope.eachPart(q)))
+}
+
+// arrange answers a list's groups in the order of values.
+func (g grouping) arrange(list []*counted) (groups []*Group) {
+	counts := make(map[string]int, len(list))
+	for _, c := range list {
+		counts[c.Value] += c.Count
+		counts[""] -= c.Firsts
+	}
+	for _, v := range g.values {
 		if n := counts[v.stored]; n > 0 {
 			groups = append(groups, &Group{&v.key, &v.name, n})
 		}
@@ -106,7 +137,8 @@ func arrange(counted []*Group, values []groupValue) (groups []*Group) {
 }
 
 func identified(id store.ID, name string) groupValue {
-	return groupValue{id.String(), id.String(), name}
+	key := id.String()
+	return groupValue{key, key, name}
 }
 
 func valuesOf[T any, P store.Entity[T]](ctx context.Context, tx *store.Tx, kind *store.Cached[T], name func(P) string) ([]groupValue, error) {
@@ -117,24 +149,29 @@ func valuesOf[T any, P store.Entity[T]](ctx context.Context, tx *store.Tx, kind 
 	return store.Map(set.All(), func(e *T) groupValue { return identified(P(e).Identity().ID, name(e)) }), nil
 }
 
-func optionsOf(ctx context.Context, tx *store.Tx, ref string) (store.Query, []groupValue, error) {
+func byOption(ctx context.Context, tx *store.Tx, ref string) (grouping, error) {
 	def, err := catalog.CustomFields.Find(ctx, tx, "customFieldId", ref)
 	if err != nil {
-		return nil, nil, err
+		return grouping{}, err
 	}
 	if !def.Type.HasOptions() {
-		return nil, nil, field.Blame(fault.Invalid("customFieldId", "Issues can be counted by a select field, and %q is of type %s.", def.Name, def.Type), def.ID)
+		return grouping{}, field.Blame(fault.Invalid("customFieldId", "Issues can be counted by a select field, and %q is of type %s.", def.Name, def.Type), def.ID)
 	}
 	shown, err := enabled(ctx, tx, def)
-	return store.SQL("c.issue_id = i.id AND c.field_id = ? AND ?", def.ID, shown),
-		store.Map(def.Options, func(o *catalog.Option) groupValue { return identified(o.ID, o.Name) }), err
+	return grouping{
+		facet: Grouping(def.ID.String()), column: "c.choice_id", shown: shown,
+		join:   store.SQL("custom_field_choice AS c ON c.issue_id = i.id AND c.field_id = ? AND ?", def.ID, shown),
+		values: store.Map(def.Options, func(o *catalog.Option) groupValue { return identified(o.ID, o.Name) }),
+	}, err
 }
 
-func assigneesOf(ctx context.Context, tx *store.Tx, counted []*Group) ([]groupValue, error) {
-	users, err := user.Load(ctx, tx, store.Unique(store.Map(counted, func(g *Group) store.ID { return store.ParseID(store.Deref(g.Key)) })))
+func assigneesOf(ctx context.Context, tx *store.Tx, all []*counted) ([]groupValue, error) {
+	users, err := user.Load(ctx, tx, store.Unique(store.Map(all, func(c *counted) store.ID { return store.ParseID(c.Value) })))
 	users = slices.DeleteFunc(users, func(u *user.User) bool { return u == nil })
-	slices.SortFunc(users, func(a, b *user.User) int {
-		return cmp.Or(cmp.Compare(store.Fold(a.Name), store.Fold(b.Name)), a.ID.Compare(b.ID))
-	})
+	folded := make(map[*user.User]string, len(users))
+	for _, u := range users {
+		folded[u] = store.Fold(u.Name)
+	}
+	slices.SortFunc(users, func(a, b *user.User) int { return cmp.Or(cmp.Compare(folded[a], folded[b]), a.ID.Compare(b.ID)) })
 	return store.Map(users, func(u *user.User) groupValue { return identified(u.ID, u.Name) }), err
 }

@@ -1,8 +1,8 @@
 package issue
 
 import (
+	"cmp"
 	"context"
-	"slices"
 
 	"github.com/uptrace/bun"
 
@@ -15,7 +15,7 @@ type Listing struct {
 
 	tx     *store.Tx
 	scope  Scope
-	filter store.Query // Nil where there is no condition.
+	filter []store.Query
 	sort   *sorting
 	window *store.Window[*Issue]
 }
@@ -45,14 +45,22 @@ func List(ctx context.Context, tx *store.Tx, scope Scope, filter *Filter, order 
 	return l, nil
 }
 
-// matching starts a query for the issues of one part that pass the filter.
-func (l *Listing) matching() *bun.SelectQuery {
+// matching starts a query for the issues of one part that meet the conditions.
+func (l *Listing) matching(conditions []store.Query) *bun.SelectQuery {
 	table, where := l.scope.source()
 	q := store.Select[Issue]().ModelTableExpr(table).Where(where)
-	if l.filter != nil {
-		q.Where("?", l.filter)
+	for _, condition := range conditions {
+		q.Where("?", condition)
 	}
 	return q
+}
+
+// all starts a query for Scope.eachPart that wants every issue which passes the filter.
+func (l *Listing) all() *bun.SelectQuery {
+	if !l.scope.wide() {
+		return l.matching(l.filter)
+	}
+	return l.matching(store.Map(l.filter, func(q store.Query) store.Query { return cmp.Or(termOf(q).joined, q) }))
 }
 
 // planned has a filtered statement planned for its values: a rare one wants its own index, a common one the order's.
@@ -65,33 +73,52 @@ func (l *Listing) planned(q store.Query) store.Query {
 
 func (l *Listing) pages(ctx context.Context) ([]store.Page[*Issue], error) {
 	return l.window.Load(len(l.scope.lists), func(seek store.Seek) ([][]*Issue, error) {
-		scope, q := l.scope, l.matching()
-		merge := []string{"sort_value", "id"}
+		sparse, err := l.sparse(ctx, seek.Limit)
+		if err != nil {
+			return nil, err
+		}
+		q, read := l.matching(l.filter), mergeParts
+		if sparse {
+			q, read = l.all(), sortMatches
+		}
+		scope, columns := l.scope, "?Columns"
+		keys := sortKeys{[]string{seek.Key, seek.Tie}, []string{"sort_value", "id"}}
 		if l.sort.byRank {
-			scope, merge = seekRank(scope, q, seek), []string{"project_id", "rank"}
+			scope, keys = boundRanks(scope, q, seek), sortKeys{[]string{"i.rank"}, []string{"project_id", "rank"}}
 		} else {
 			l.sort.shape(q, seek.Stretch)
-			seek.Apply(q.ColumnExpr(seek.Key + " AS sort_value"))
+			seek.Bound(q.ColumnExpr(seek.Key + " AS sort_value"))
 		}
-		q.ColumnExpr("?TableColumns")
-
-		columns := "?Columns"
 		if l.sort.byField {
 			columns += ", sort_key"
 		}
-		f := scope.flatten()
-		page := store.Select[Issue]().ColumnExpr(columns).ModelTableExpr(
-			"LATERAL (SELECT i.* FROM unnest((?::uuid[])[list.first:list.last], (?::uuid[])[list.first:list.last]) AS part (project_id, key), LATERAL (?) AS i) AS i",
-			store.Bind(f.projects), store.Bind(f.keys), q)
-		return store.Lists[Issue](ctx, l.tx, len(scope.lists), l.planned(store.SQL(
-			"SELECT list.n, page.* FROM unnest(?::integer[], ?::integer[]) WITH ORDINALITY AS list (first, last, n), LATERAL (?) AS page",
-			f.from, f.to, seek.Top(page, merge...))))
+		return store.Lists[Issue](ctx, l.tx, len(scope.lists), l.planned(read(scope, q.ColumnExpr("?TableColumns"), columns, seek, keys)))
 	})
 }
 
-// seekRank is Seek.Apply for the order of ranks, which goes project by project. A position's tie is its project,
+// sortKeys are the columns that order the issues within one part, and within a list.
+type sortKeys struct{ part, list []string }
+
+// mergeParts reads the first rows of each part from an index, and answers the first of those for each list.
+func mergeParts(scope Scope, q *bun.SelectQuery, columns string, seek store.Seek, keys sortKeys) store.Query {
+	f := scope.flatten()
+	page := store.Select[Issue]().ColumnExpr(columns).ModelTableExpr(
+		"LATERAL (SELECT i.* FROM unnest((?::uuid[])[list.first:list.last], (?::uuid[])[list.first:list.last]) AS part (project_id, key), LATERAL (?) AS i) AS i",
+		store.Bind(f.projects), store.Bind(f.keys), seek.Top(q, keys.part...))
+	return store.SQL("SELECT list.n, page.* FROM unnest(?::integer[], ?::integer[]) WITH ORDINALITY AS list (first, last, n), LATERAL (?) AS page",
+		f.from, f.to, seek.Top(page, keys.list...))
+}
+
+// sortMatches finds the rows of all parts at once, and answers the first for each list.
+func sortMatches(scope Scope, q *bun.SelectQuery, columns string, seek store.Seek, keys sortKeys) store.Query {
+	return store.Select[Issue]().ColumnExpr("list, "+columns).
+		ModelTableExpr("(SELECT *, row_number() OVER (PARTITION BY list ORDER BY "+seek.Order(keys.list...)+") AS place FROM (?) AS i) AS i", scope.eachPart(q)).
+		Where("place <= ?", seek.Limit).Order("list", "place")
+}
+
+// boundRanks is Seek.Bound for the order of ranks, which goes project by project. A position's tie is its project,
 // and it bounds that project alone; the answered scope lacks the projects that lie beyond it.
-func seekRank(scope Scope, q *bun.SelectQuery, seek store.Seek) Scope {
+func boundRanks(scope Scope, q *bun.SelectQuery, seek store.Seek) Scope {
 	if low := seek.Low; low != nil {
 		scope = scope.only(func(project store.ID) bool { return project.Compare(low.Tie) >= 0 })
 		q.Where("i.rank > CASE part.project_id WHEN ? THEN ? ELSE '' END", low.Tie, low.Key)
@@ -100,23 +127,5 @@ func seekRank(scope Scope, q *bun.SelectQuery, seek store.Seek) Scope {
 		scope = scope.only(func(project store.ID) bool { return project.Compare(high.Tie) <= 0 })
 		q.Where("i.rank < CASE part.project_id WHEN ? THEN ? ELSE '~' END", high.Tie, high.Key)
 	}
-	seek.Top(q, "i.rank")
 	return scope
-}
-
-// counted is the FROM and WHERE for one part in the table of counts, or "" where that table cannot answer.
-func (l *Listing) counted() string {
-	if l.filter != nil || l.scope.trash || !slices.Contains([]string{"", "status_id"}, l.scope.column) {
-		return ""
-	}
-	_, where := l.scope.source()
-	return "issue_count AS i WHERE " + where
-}
-
-func (l *Listing) counts(ctx context.Context) ([]int, error) {
-	var q store.Query = l.matching().ColumnExpr("count(*)")
-	if from := l.counted(); from != "" {
-		q = store.SQL("SELECT issues AS count FROM " + from + " OFFSET 0")
-	}
-	return store.Counts(ctx, l.tx, len(l.scope.lists), l.planned(l.scope.eachPart(q)))
 }

@@ -3,6 +3,7 @@ package issue
 import (
 	"io"
 	"slices"
+	"strconv"
 
 	"github.com/docket/docket/store/fault"
 )
@@ -42,3 +43,6 @@ func (p *Priority) UnmarshalGQL(v any) error {
 	*p = Priority(index)
 	return nil
 }
+
+// stored answers the priority as issue_count spells it.
+func (p Priority) stored() string { return strconv.Itoa(int(p)) }

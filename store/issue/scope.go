@@ -64,6 +64,9 @@ func (s Scope) only(keep func(project store.ID) bool) Scope {
 	return s
 }
 
+// wide reports whether the parts are whole projects or statuses, which may hold any number of issues.
+func (s Scope) wide() bool { return !s.trash && (s.column == "" || s.column == "status_id") }
+
 // flat is a scope's parts as parallel arrays. List n holds the parts from[n] to to[n], counted from 1.
 type flat struct {
 	lists, from, to []int
@@ -97,6 +100,7 @@ func (s Scope) source() (table, where string) {
 }
 
 // eachPart runs a query for every part, and puts the number of the part's list before each row.
+// Unless the query aggregates or has an OFFSET, the planner may make one join of them all.
 func (s Scope) eachPart(q store.Query) store.Query {
 	f := s.flatten()
 	return store.SQL(`SELECT part.list, found.* FROM unnest(?::integer[], ?::uuid[], ?::uuid[]) AS part (list, project_id, key),

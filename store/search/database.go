@@ -18,10 +18,6 @@ const (
 	byDescription
 )
 
-// rare is how many matches are worth fetching from the trigram index and sorting.
-// A commoner text fills a page sooner when the issues are read newest first.
-const rare = 2000
-
 // inDatabase is one search of titles and descriptions.
 type inDatabase struct {
 	tx     *store.Tx
@@ -82,13 +78,13 @@ func (s *inDatabase) read(ctx context.Context, group int, seek store.Seek) ([]*i
 	pattern, condition := literal+"X%", store.SQL("i.title_key LIKE ?", literal)
 	if group == byDescription {
 		q.Where("i.title_key NOT LIKE ?", literal)
-		pattern, condition = "%X"+literal, store.SQL("(SELECT folded LIKE ? FROM issue_text WHERE issue_id = i.id)", literal)
+		pattern, condition = "%X"+literal, issue.HasText(literal)
 	}
-	ids, err := store.Values[store.ID](ctx, s.tx, store.SQL("SELECT issues_with_text(?, ?, ?)", pattern, s.projects, rare+1))
+	ids, rare, err := issue.WithRareText(ctx, s.tx, pattern, s.projects)
 	if err != nil {
 		return nil, err
 	}
-	if len(ids) <= rare {
+	if rare {
 		return s.among(ctx, q, ids)
 	}
 	newest := store.Select[issue.Issue]().ModelTableExpr("unnest(?::uuid[]) AS part (project_id), LATERAL (?) AS i",

@@ -48,7 +48,7 @@ func Issues(ctx context.Context, tx *store.Tx, service *Service, in Input) (*Res
 	if in.Query = check.Name("query", in.Query); check.Err != nil {
 		return nil, check.Err
 	}
-	filter, err := issue.Condition(ctx, tx, in.Filter, nil)
+	filter, err := issue.Condition(ctx, tx, in.Filter)
 	if err != nil {
 		return nil, err
 	}

@@ -133,7 +133,7 @@ func TestAKilledMigrationResumes(t *testing.T) {
 	db := connect(t, url)
 	// An uncommitted table of the same name holds up a migration in the middle of its script.
 	db.exec("CREATE SCHEMA docket")
-	db.exec("BEGIN; CREATE TABLE docket.issue_count ()")
+	db.exec("BEGIN; CREATE TABLE docket.issue_label ()")
 	server := servertest.Launch(t, "serve", "--database-url", url)
 	db.awaitBlocked()
 	server.Kill()

@@ -1,0 +1,107 @@
+package issue
+
+import (
+	"context"
+	"slices"
+
+	"github.com/docket/docket/store"
+)
+
+// tally is a number of issues, as a sum over some rows i of issue_count.
+type tally struct {
+	rows   store.Query
+	amount string
+	// loose is set where an issue may be counted more than once.
+	loose bool
+}
+
+var everyIssue = &tally{rows: store.SQL("i.facet = '' AND i.value = ''"), amount: "issues"}
+
+// holding counts the issues with any of the values, which are spelled as issue_count has them.
+// With several set, one issue can hold more than one. The empty grouping answers no tally.
+func (g Grouping) holding(values []string, several bool) *tally {
+	if g == "" {
+		return nil
+	}
+	return &tally{store.SQL("i.facet = ? AND i.value = ANY(?)", string(g), values), "issues", several && len(values) > 1}
+}
+
+// emptiness counts the issues that hold no value, or those that hold any.
+func (g Grouping) emptiness(empty bool) *tally {
+	switch {
+	case g == "":
+		return nil
+	case empty:
+		return &tally{rows: store.SQL("i.facet = ANY(?)", []string{"", string(g)}), amount: "CASE facet WHEN '' THEN issues ELSE -firsts END"}
+	default:
+		return &tally{rows: store.SQL("i.facet = ?", string(g)), amount: "firsts"}
+	}
+}
+
+// tallied answers the tally that counts the listing's issues, and the conditions on project and status that
+// go with it. The tally is nil where the issues have to be read.
+func (l *Listing) tallied() (*tally, []store.Query) {
+	var tallies []*tally
+	var placed []store.Query
+	if l.scope.column == "sprint_id" {
+		tallies = append(tallies, &tally{rows: store.SQL("i.facet = 'SPRINT' AND i.value = part.key::text"), amount: "issues"})
+	} else if !l.scope.wide() {
+		return nil, nil
+	}
+	for _, condition := range l.filter {
+		switch t := termOf(condition); {
+		case t.placing:
+			placed = append(placed, condition)
+		case t.tally == nil || t.tally.loose || len(tallies) > 0:
+			return nil, nil
+		default:
+			tallies = append(tallies, t.tally)
+		}
+	}
+	return append(tallies, everyIssue)[0], placed
+}
+
+// inCounts selects columns from the rows of issue_count that meet the conditions, part by part.
+func (s Scope) inCounts(columns string, conditions ...store.Query) store.Query {
+	where := "i.project_id = part.project_id"
+	if s.column == "status_id" {
+		where += " AND i.status_id = part.key"
+	}
+	return s.eachPart(store.SQL("SELECT "+columns+" FROM issue_count AS i WHERE "+where+" AND ? OFFSET 0", join(conditions, "AND")))
+}
+
+func (l *Listing) counts(ctx context.Context) ([]int, error) {
+	var q store.Query
+	switch t, placed := l.tallied(); {
+	case t != nil:
+		q = l.scope.inCounts("coalesce(sum("+t.amount+"), 0) AS count", append(placed, t.rows)...)
+	case l.scope.wide():
+		q = store.Tailored(store.SQL("SELECT list, count(*) FROM (?) AS i GROUP BY list", l.scope.eachPart(l.all().ColumnExpr("i.id"))))
+	default:
+		q = l.planned(l.scope.eachPart(l.all().ColumnExpr("count(*)")))
+	}
+	return store.Counts(ctx, l.tx, len(l.scope.lists), q)
+}
+
+// sparse reports whether so few issues pass the filter that sorting them all is quicker than reading
+// each part in its order until it has filled a page.
+func (l *Listing) sparse(ctx context.Context, limit int) (bool, error) {
+	terms := store.Filter(store.Map(l.filter, termOf), func(t term) bool { return l.scope.wide() && t.joined != nil })
+	if slices.ContainsFunc(terms, func(t term) bool { return t.few }) {
+		return true, nil
+	}
+	tallies := store.Filter(store.Map(terms, func(t term) *tally { return t.tally }), func(t *tally) bool { return t != nil })
+	if len(tallies) == 0 {
+		return false, nil
+	}
+	sums := make([][]int, 1+len(tallies))
+	for n, t := range append([]*tally{everyIssue}, tallies...) {
+		store.QueueValues(l.tx, &sums[n], store.SQL("SELECT coalesce(sum(issues), 0) FROM (?) AS i", l.scope.inCounts("issues", t.rows)))
+	}
+	if err := l.tx.Flush(ctx); err != nil {
+		return false, err
+	}
+	// Each part passes over size/matches issues for each that it finds. A match that is looked up and sorted costs about four of those.
+	size, matches := sums[0][0], slices.Min(slices.Concat(sums[1:]...))
+	return 4*matches*matches <= len(slices.Concat(l.scope.lists...))*limit*size, nil
+}

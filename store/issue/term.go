@@ -1,0 +1,66 @@
+package issue
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/docket/docket/store"
+)
+
+// A term is a condition on the issue i, with what a listing needs to choose the quickest statement.
+// That counts only at the top of a filter: beneath OR and NOT it is a condition like any other.
+type term struct {
+	store.Query
+	// joined is the same condition for a statement that wants all matches, and may start from another table's index.
+	joined store.Query
+	// few is set where the matches are known to be few.
+	few bool
+	// tally counts the matches.
+	tally *tally
+	// placing is set for a condition on project and status alone, which issue_count has too.
+	placing bool
+}
+
+func termOf(condition store.Query) term {
+	if t, ok := condition.(term); ok {
+		return t
+	}
+	return term{Query: condition}
+}
+
+func placing(conditions ...store.Query) []store.Query {
+	return store.Map(conditions, func(q store.Query) store.Query { return term{Query: q, placing: true} })
+}
+
+// indexedIn answers the term that another table has a row for the issue. IS TRUE keeps the planner from making
+// a join of it, which it would run again for each part of a list.
+func indexedIn(rows store.Query, count *tally) term {
+	return term{Query: store.SQL("EXISTS (?) IS TRUE", rows), joined: store.SQL("EXISTS (?)", rows), tally: count}
+}
+
+// join answers conditions as one. None is true for AND and false for OR.
+func join(conditions []store.Query, operator string) store.Query {
+	if len(conditions) == 0 {
+		return store.SQL(fmt.Sprint(operator == "AND"))
+	}
+	return store.SQL("(?"+strings.Repeat(" "+operator+" ?", len(conditions)-1)+")", store.Map(conditions, itself)...)
+}
+
+// among compares with one id plainly, since only then does an index give its rows in order.
+func among(column string, ids []store.ID) store.Query {
+	if len(ids) == 1 {
+		return store.SQL(column+" = ?", ids[0])
+	}
+	return store.SQL(column+" = ANY(?)", ids)
+}
+
+// emptiness answers the condition that isEmpty asks for, given the one that holds where there is a value.
+func emptiness(isEmpty *bool, hasValue store.Query, counted Grouping) []store.Query {
+	if isEmpty == nil {
+		return nil
+	}
+	if *isEmpty {
+		hasValue = store.SQL("NOT (?)", hasValue)
+	}
+	return []store.Query{term{Query: hasValue, tally: counted.emptiness(*isEmpty)}}
+}
