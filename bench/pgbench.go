@@ -22,6 +22,8 @@ var (
 	parameter   = regexp.MustCompile(`\$\d+`)
 	// A repeated activity entry needs a new id. Bun lists that column first.
 	activityID = regexp.MustCompile(`(?s)^(INSERT INTO "?activity"? .*?VALUES \()\$1\b`)
+	// pgbench would read the upper bound of a slice as a variable.
+	arraySlice = regexp.MustCompile(`(\w):(\w)`)
 	pgbenchTPS = regexp.MustCompile(`tps = ([\d.]+)`)
 )
 
@@ -40,7 +42,8 @@ func (s *script) add(statements []statement) {
 		if strings.HasPrefix(st.Message, "BEGIN") {
 			s.text.WriteString("\\startpipeline\n")
 		}
-		s.text.WriteString(parameter.ReplaceAllStringFunc(activityID.ReplaceAllString(st.Message, "${1}gen_random_uuid()"), func(name string) string {
+		text := arraySlice.ReplaceAllString(st.Message, "$1: $2")
+		s.text.WriteString(parameter.ReplaceAllStringFunc(activityID.ReplaceAllString(text, "${1}gen_random_uuid()"), func(name string) string {
 			value := values[name]
 			if !strings.HasPrefix(value, "'") {
 				return "NULL"

@@ -83,7 +83,7 @@ func (r *rig) tool(ctx context.Context, program, spec string) (string, error) {
 func output(cmd *exec.Cmd) (string, error) {
 	out, err := cmd.CombinedOutput()
 	if err != nil {
-		return "", fmt.Errorf("%s: %w: %s", cmd.Args[0], err, out[max(0, len(out)-600):])
+		return "", fmt.Errorf("%s: %w: %s", cmd.Args[0], err, out[:min(len(out), 1000)])
 	}
 	return string(out), nil
 }

@@ -43,14 +43,21 @@ func groups(name, by, peer string) read {
 
 func reads() (all []scenario) {
 	const (
-		wanted  = "(wanted: @%s)"
 		comment = "id body createdAt author { id name }"
 		entry   = "id kind createdAt actor { id name }"
 		related = "id key title status { id name }"
 		recent  = "orderBy: {field: UPDATED_AT, direction: DESC}, first: 50) { nodes { ...card } } }"
 	)
-	filtered := func(name, value, filter string) read {
-		return board("board-"+name, "filter: {"+filter+"}", name, fmt.Sprintf(wanted, value), "", "")
+	filtered := func(name, filter, arguments string) read {
+		return board("board-"+name, "filter: {"+filter+"}", name, "("+arguments+")", "", "")
+	}
+	withText := func(name string) read {
+		q := filtered(name, "text: @"+name, "")
+		q.peer = `{ board(id: @board) { name lanes(wanted: @` + name + `) { id name total cards { ...card } } } }`
+		return q
+	}
+	search := func(name string) read {
+		return read{"search-" + name, `{ searchIssues(query: @` + name + `, first: 20) { nodes { ...card } } }`, `{ search(wanted: @` + name + `) { ...card } }`}
 	}
 	queries := []read{
 		wholeBoard, oneIssue,
@@ -59,21 +66,19 @@ func reads() (all []scenario) {
 				activity { nodes { ` + entry + ` } } links { direction issue { ` + related + ` } } children { totalCount nodes { ` + related + ` } } } }`,
 			`{ issueByKey(wanted: @busy) { ...card description reporter { id name } commentCount comments { ` + comment + ` }
 				history { ` + entry + ` } links { direction issue { ` + related + ` } } childCount children { ` + related + ` } } }`},
-		filtered("assignee", "assignee", "assignee: {in: [@assignee]}"),
-		filtered("label", "label", "label: {in: [@label]}"),
-		filtered("sprint", "sprint", "sprint: {in: [@sprint]}"),
-		filtered("option", "critical", "customField: {fieldId: @severity, option: {in: [@critical]}}"),
-		filtered("rare", "rare", "text: @rare"),
-		filtered("common", "common", "text: @common"),
+		filtered("assignee", "assignee: {in: [@assignee]}", "wanted: @assignee"),
+		filtered("label", "label: {in: [@label]}", "wanted: @label"),
+		filtered("sprint", "sprint: {in: [@sprint]}", "wanted: @sprint"),
+		filtered("option", "customField: {fieldId: @severity, option: {in: [@critical]}}", "field: @severity, wanted: @critical"),
+		withText("rare"), withText("common"),
 		board("board-nested", "", "all", "", "comments { totalCount } children { totalCount } parent { id key title }", "commentCount childCount parent { id key title }"),
 		{"projects-recent", "{ issues(" + recent, "{ recentlyUpdated { ...card } }"},
 		{"projects-assignee", "{ issues(filter: {assignee: {in: [@assignee]}}, " + recent, "{ recentlyUpdatedOf(wanted: @assignee) { ...card } }"},
 		groups("status", "STATUS", "{ perStatus(project: @project) { name count } }"),
 		groups("assignee", "ASSIGNEE", "{ perAssignee(project: @project) { name count } }"),
 		groups("label", "LABEL", "{ perLabel(project: @project) { name count } }"),
-		groups("option", "CUSTOM_FIELD, customFieldId: @severity", ""),
-		{"search-common", searchFor(seed.CommonWord), ""},
-		{"search-rare", searchFor(seed.RareWord), ""},
+		groups("option", "CUSTOM_FIELD, customFieldId: @severity", "{ perOption(project: @project, field: @severity) { name count } }"),
+		search("common"), search("rare"),
 	}
 	for _, order := range [][2]string{{"rank", "RANK"}, {"number", "NUMBER"}, {"title", "TITLE"}, {"priority", "PRIORITY"},
 		{"due", "DUE_DATE"}, {"created", "CREATED_AT"}, {"updated", "UPDATED_AT"}, {"field", "CUSTOM_FIELD, customFieldId: @points"}} {
@@ -119,7 +124,7 @@ func (q read) run(ctx context.Context, r *rig) ([]report.Result, error) {
 	if q == wholeBoard || q == oneIssue {
 		length = headline
 	}
-	if q.peer != "" && r.wants(postGraphile) {
+	if r.wants(postGraphile) {
 		if err := r.startPostGraphile(ctx); err != nil {
 			return nil, err
 		}

@@ -41,7 +41,7 @@ CREATE TABLE stored_issue (
 CREATE INDEX ON stored_issue (status_id, project_id, rank);
 CREATE INDEX ON stored_issue (assignee_id, project_id, status_id, rank) WHERE assignee_id IS NOT NULL;
 CREATE INDEX ON stored_issue (sprint_id, rank) WHERE sprint_id IS NOT NULL;
-CREATE INDEX ON stored_issue (parent_id, rank) WHERE parent_id IS NOT NULL;
+CREATE INDEX ON stored_issue (parent_id, rank, tenant) WHERE parent_id IS NOT NULL;
 CREATE INDEX ON stored_issue (type_id, project_id);
 CREATE INDEX ON stored_issue (reporter_id, project_id);
 CREATE INDEX ON stored_issue (project_id, number, id) WHERE deleted_at IS NULL;

@@ -110,7 +110,7 @@ CREATE VIEW link WITH (security_invoker) AS
 
 -- The table that holds each id, for look-ups by id alone and to keep client-chosen ids apart from the rest.
 CREATE VIEW node (id, kind) WITH (security_invoker) AS
-    SELECT id, 'issue' FROM stored_issue
+    SELECT issue_id, 'issue' FROM issue_text -- Unlike stored_issue, it shows the ids in spaces with no grant.
     UNION ALL SELECT id, 'comment' FROM stored_comment
     UNION ALL SELECT id, 'attachment' FROM stored_attachment
     UNION ALL SELECT id, 'person' FROM person

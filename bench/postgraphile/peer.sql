@@ -50,8 +50,8 @@ CREATE FUNCTION issue_labels(i issue) RETURNS SETOF label LANGUAGE sql STABLE AS
 CREATE FUNCTION issue_by_key(wanted text) RETURNS issue LANGUAGE sql STABLE AS
     'SELECT * FROM peer.issue WHERE id = (SELECT issue_id FROM issue_key WHERE key = wanted)';
 
--- Gives columns a count and a first page under one filter. Each status is read in rank order from its index.
-CREATE PROCEDURE pg_temp.filter(name text, parameters text, condition text) LANGUAGE plpgsql AS $$
+-- Gives columns a first page under one filter, and a count from the table of counts. Each status is read in rank order from its index.
+CREATE PROCEDURE pg_temp.filter(name text, parameters text, condition text, facet text, value text) LANGUAGE plpgsql AS $$
 BEGIN
     EXECUTE format($f$
         CREATE FUNCTION board_column_%1$s_cards(c board_column %2$s) RETURNS SETOF issue LANGUAGE sql STABLE AS $b$
@@ -59,22 +59,29 @@ BEGIN
                 SELECT * FROM peer.issue i WHERE i.project_id = c.project_id AND i.status_id = s.status_id AND %3$s ORDER BY rank LIMIT 50) card
             WHERE s.column_id = c.id ORDER BY rank LIMIT 50 $b$;
         CREATE FUNCTION board_column_%1$s_count(c board_column %2$s) RETURNS integer LANGUAGE sql STABLE AS $b$
-            SELECT count(*) FROM peer.issue i WHERE i.project_id = c.project_id AND %3$s
-               AND i.status_id = ANY (ARRAY(SELECT status_id FROM board_column_status WHERE column_id = c.id)) $b$
-    $f$, name, parameters, condition);
+            SELECT coalesce(sum(issues), 0) FROM issue_count WHERE project_id = c.project_id AND facet = %4$s AND value = %5$s
+               AND status_id = ANY (ARRAY(SELECT status_id FROM board_column_status WHERE column_id = c.id)) $b$
+    $f$, name, parameters, condition, facet, value);
 END $$;
 
-CALL pg_temp.filter('all', '', 'true');
-CREATE OR REPLACE FUNCTION board_column_all_count(c board_column) RETURNS integer LANGUAGE sql STABLE AS
-    'SELECT coalesce(sum(issues), 0) FROM board_column_status s JOIN issue_count n USING (status_id)
-     WHERE s.column_id = c.id AND n.project_id = c.project_id';
+CALL pg_temp.filter('all', '', 'true', $$''$$, $$''$$);
+CALL pg_temp.filter('assignee', ', wanted uuid', 'i.assignee_id = wanted', $$'ASSIGNEE'$$, 'wanted::text');
+CALL pg_temp.filter('sprint', ', wanted uuid', 'i.sprint_id = wanted', $$'SPRINT'$$, 'wanted::text');
+CALL pg_temp.filter('label', ', wanted uuid', 'EXISTS (SELECT FROM issue_label WHERE issue_id = i.id AND label_id = wanted) IS TRUE', $$'LABEL'$$, 'wanted::text');
+CALL pg_temp.filter('option', ', field uuid, wanted uuid',
+    'EXISTS (SELECT FROM custom_field_choice WHERE issue_id = i.id AND field_id = field AND choice_id = wanted) IS TRUE', 'field::text', 'wanted::text');
 
-CALL pg_temp.filter('assignee', ', wanted uuid', 'i.assignee_id = wanted');
-CALL pg_temp.filter('sprint', ', wanted uuid', 'i.sprint_id = wanted');
-CALL pg_temp.filter('label', ', wanted uuid', 'EXISTS (SELECT FROM issue_label WHERE issue_id = i.id AND label_id = wanted)');
-CALL pg_temp.filter('option', ', wanted uuid', 'EXISTS (SELECT FROM custom_field_choice WHERE issue_id = i.id AND choice_id = wanted)');
-CALL pg_temp.filter('common', ', wanted text', $$EXISTS (SELECT FROM issue_text WHERE issue_id = i.id AND folded LIKE '%' || wanted || '%')$$);
-CALL pg_temp.filter('rare', ', wanted text', $$i.id = ANY (ARRAY(SELECT issues_with_text('%' || wanted || '%', ARRAY[c.project_id], 2001)))$$);
+-- A text is looked up once for the whole board.
+CREATE TYPE lane AS (id uuid, name text, total integer, card_ids uuid[]);
+CREATE FUNCTION board_lanes(b board, wanted text) RETURNS SETOF lane LANGUAGE sql STABLE AS $$
+    SELECT c.id, c.name, coalesce(total, 0), card_ids FROM peer.board_column c LEFT JOIN (
+        SELECT column_id, count(*)::integer AS total, (array_agg(i.id ORDER BY rank))[1:50] AS card_ids
+        FROM issues_with_text('%' || wanted || '%', ARRAY(SELECT project_id FROM docket.board WHERE id = b.id), NULL) AS found (id),
+            LATERAL (SELECT id, status_id, rank FROM docket.issue WHERE id = found.id OFFSET 0) AS i JOIN board_column_status USING (status_id)
+        WHERE board_id = b.id GROUP BY column_id) AS matches ON column_id = c.id
+    WHERE c.board_id = b.id ORDER BY position $$;
+CREATE FUNCTION lane_cards(l lane) RETURNS SETOF issue LANGUAGE sql STABLE AS
+    'SELECT * FROM peer.issue WHERE id = ANY (l.card_ids) ORDER BY rank';
 
 -- The detail page, and cards with nested counts.
 CREATE VIEW comment WITH (security_invoker) AS SELECT id, issue_id, author_id, body, created_at FROM stored_comment;
@@ -130,14 +137,36 @@ CREATE FUNCTION recently_updated_of(wanted uuid) RETURNS SETOF issue LANGUAGE sq
      ORDER BY updated_at DESC, i.id DESC LIMIT 50';
 
 CREATE TYPE tally AS (name text, count integer);
-CREATE FUNCTION per_status(project uuid) RETURNS SETOF tally LANGUAGE sql STABLE AS
-    'SELECT name, issues FROM issue_count JOIN docket.status s ON s.id = status_id WHERE project_id = project AND issues > 0 ORDER BY s.id';
-CREATE FUNCTION per_assignee(project uuid) RETURNS SETOF tally LANGUAGE sql STABLE AS
-    'SELECT name, count::integer FROM (SELECT assignee_id AS id, count(*) FROM docket.issue WHERE project_id = project GROUP BY 1) g
-     LEFT JOIN docket.person USING (id) ORDER BY name_key';
-CREATE FUNCTION per_label(project uuid) RETURNS SETOF tally LANGUAGE sql STABLE AS
-    'SELECT name, count::integer FROM (SELECT l.id, count(*) FROM docket.issue LEFT JOIN unnest(label_ids) l (id) ON true WHERE project_id = project GROUP BY 1) g
-     LEFT JOIN docket.label USING (id) ORDER BY name';
+CREATE FUNCTION per_status(project uuid) RETURNS SETOF tally LANGUAGE sql STABLE AS $$
+    SELECT name, issues FROM issue_count JOIN docket.status s ON s.id = status_id
+    WHERE project_id = project AND facet = '' AND issues > 0 ORDER BY s.id $$;
+-- The issues with each value of a facet, and under a NULL id those with none.
+CREATE FUNCTION counts_of(project uuid, wanted text) RETURNS TABLE (id uuid, count integer) LANGUAGE sql STABLE AS $$
+    SELECT nullif(value, '')::uuid, (sum(issues) - CASE value WHEN '' THEN sum(sum(firsts)) OVER () ELSE 0 END)::integer
+    FROM issue_count WHERE project_id = project AND facet = ANY (ARRAY['', wanted]) GROUP BY value $$;
+CREATE FUNCTION per_assignee(project uuid) RETURNS SETOF tally LANGUAGE sql STABLE AS $$
+    SELECT name, count FROM peer.counts_of(project, 'ASSIGNEE') LEFT JOIN docket.person USING (id) WHERE count > 0 ORDER BY name_key $$;
+CREATE FUNCTION per_label(project uuid) RETURNS SETOF tally LANGUAGE sql STABLE AS $$
+    SELECT name, count FROM peer.counts_of(project, 'LABEL') LEFT JOIN docket.label USING (id) WHERE count > 0 ORDER BY name $$;
+CREATE FUNCTION per_option(project uuid, field uuid) RETURNS SETOF tally LANGUAGE sql STABLE AS $$
+    SELECT o ->> 'name', count FROM peer.counts_of(project, field::text) c
+    LEFT JOIN jsonb_array_elements((SELECT options FROM custom_field_definition WHERE id = field)) WITH ORDINALITY AS e (o, place) ON (o ->> 'id')::uuid = c.id
+    WHERE count > 0 ORDER BY place $$;
+
+-- Titles first, the newest first. A rare text is found in the index, and a common one by reading the newest issues.
+CREATE FUNCTION search(wanted text) RETURNS SETOF issue LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    pattern text := '%' || wanted || '%';
+    ids uuid[] := ARRAY(SELECT issues_with_text(pattern, ARRAY(SELECT id FROM project), 2001));
+BEGIN
+    IF ids[1] IS NOT NULL THEN
+        RETURN QUERY SELECT * FROM peer.issue WHERE id = ANY (ids) ORDER BY title_key LIKE pattern DESC, created_at DESC, id DESC LIMIT 20;
+    ELSE
+        RETURN QUERY SELECT i.* FROM project p, LATERAL (
+            SELECT * FROM peer.issue WHERE project_id = p.id AND (title_key LIKE pattern) IS TRUE ORDER BY created_at DESC, id DESC LIMIT 20) i
+            ORDER BY created_at DESC, i.id DESC LIMIT 20;
+    END IF;
+END $$;
 
 DROP PROCEDURE pg_temp.filter, pg_temp.page;
 GRANT USAGE ON SCHEMA peer TO pg_database_owner;

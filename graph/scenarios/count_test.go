@@ -40,18 +40,18 @@ func TestShortcutsAnswerAsReadingTheIssuesDoes(t *testing.T) {
 	values := func() []vars {
 		return []vars{{"fieldId": team, "optionIds": some(teams)}, {"fieldId": size, "optionId": one(sizes...)}, {"fieldId": owner, "userId": one(people...)}}[:random.IntN(4)]
 	}
-	content := func() vars {
-		return vars{"labelIds": some(labels), "assigneeId": maybe(people...), "sprintId": maybe(sprints...), "priority": one(priorities...),
+	content := func(labelsAs, valuesAs string) vars {
+		return vars{labelsAs: some(labels), valuesAs: values(), "assigneeId": maybe(people...), "sprintId": maybe(sprints...), "priority": one(priorities...),
 			"statusId": one(statuses...), "typeId": one(types...), "title": one("red", "green", "blue")}
 	}
-	keys := p.fill(60, func(int) vars { return with(content(), "customFields", values()) })
+	keys := p.fill(60, func(int) vars { return content("labelIds", "customFields") })
 
 	writes := []func() (string, vars){
 		func() (string, vars) {
-			return "updateIssue", vars{"id": one(keys...), "patch": with(content(), "setCustomFields", values())}
+			return "updateIssue", vars{"id": one(keys...), "patch": content(one("addLabelIds", "removeLabelIds"), "setCustomFields")}
 		},
 		func() (string, vars) {
-			return "updateIssues", vars{"ids": []string{one(keys...), one(keys...)}, "patch": vars{"clearCustomFields": some([]string{team, size, owner})}}
+			return "updateIssues", vars{"ids": []string{one(keys...), one(keys...)}, "patch": vars{"clearCustomFieldIds": some([]string{team, size, owner})}}
 		},
 		func() (string, vars) {
 			return "moveIssue", vars{"id": one(keys...), "columnId": one(idsOf(p.Columns)...)}

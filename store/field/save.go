@@ -83,16 +83,14 @@ func optionsKey(def *catalog.CustomField, options []store.ID) string {
 func Resort(ctx context.Context, tx *store.Tx, def *catalog.CustomField) error {
 	type stored struct {
 		Value   `bun:",extend"`
+		IssueID store.ID
 		SortKey string
 	}
-	// Many issues hold the same options, so each distinct value is one statement.
-	values, err := store.All[stored](ctx, tx, store.Select[stored]().Distinct().Where("field_id = ?", def.ID))
-	for _, v := range values {
-		if key := optionsKey(def, v.Choices(def.Type)); key != v.SortKey {
-			tx.Queue(store.SQL(`UPDATE custom_field_value SET sort_key = ?0
-				WHERE field_id = ?1 AND project_id = ANY (ARRAY(SELECT id FROM project WHERE space_id = ?2)) AND sort_key = ?3
-					AND (value_text = ?4 OR value_json = ?5)`, key, def.ID, def.SpaceID, v.SortKey, v.ValueText, v.ValueJSON))
-		}
+	values, err := store.All[stored](ctx, tx, store.Select[stored]().Where("field_id = ?", def.ID))
+	keyOf := func(v *stored) string { return optionsKey(def, v.Choices(def.Type)) }
+	for moved := range slices.Chunk(store.Filter(values, func(v *stored) bool { return keyOf(v) != v.SortKey }), store.MaxBatch) {
+		tx.Queue(store.SQL(`UPDATE custom_field_value SET sort_key = (?2::text[])[array_position(?1::uuid[], issue_id)]
+			WHERE issue_id = ANY(?1) AND (field_id = ?0) IS TRUE`, def.ID, store.Map(moved, func(v *stored) store.ID { return v.IssueID }), store.Map(moved, keyOf)))
 	}
 	return err
 }
