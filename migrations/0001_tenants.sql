@@ -13,6 +13,8 @@ BEGIN
     FOREACH t IN ARRAY tables LOOP
         EXECUTE format('ALTER TABLE %s ENABLE ROW LEVEL SECURITY', t);
         EXECUTE format('CREATE POLICY own_tenant ON %s USING (tenant = (SELECT current_setting(%L, true)))', t, 'docket.tenant');
+        -- Or the planner would take the policy for a selective condition, and read a whole index for it.
+        EXECUTE format('ALTER TABLE %s ALTER tenant SET (n_distinct = 1)', t);
         EXECUTE format('GRANT SELECT, INSERT, UPDATE, DELETE ON %s TO pg_database_owner', t);
     END LOOP;
 END $$;

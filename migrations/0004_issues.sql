@@ -37,6 +37,8 @@ CREATE TABLE stored_issue (
     FOREIGN KEY (sprint_id, project_id, tenant) REFERENCES sprint,
     CONSTRAINT parent_exists FOREIGN KEY (parent_id, tenant) REFERENCES stored_issue ON DELETE CASCADE DEFERRABLE
 );
+-- One statement serves many projects and statuses. This has it planned for the largest, where an average would hide that.
+ALTER TABLE stored_issue ALTER project_id SET (n_distinct = 1), ALTER status_id SET (n_distinct = 1);
 -- A drag writes to every one of these, so each has to earn its place.
 CREATE INDEX ON stored_issue (status_id, project_id, rank);
 CREATE INDEX ON stored_issue (assignee_id, project_id, status_id, rank) WHERE assignee_id IS NOT NULL;

@@ -40,8 +40,7 @@ COMMENT ON VIEW issue IS '@primaryKey id
 @foreignKey (status_id) references peer.status (id)|@fieldName status
 @foreignKey (type_id) references peer.issue_type (id)|@fieldName type
 @foreignKey (assignee_id) references peer.person (id)|@fieldName assignee
-@foreignKey (reporter_id) references peer.person (id)|@fieldName reporter
-@foreignKey (parent_id) references peer.issue (id)|@fieldName parent';
+@foreignKey (reporter_id) references peer.person (id)|@fieldName reporter';
 
 CREATE FUNCTION board_columns(b board) RETURNS SETOF board_column LANGUAGE sql STABLE AS
     'SELECT * FROM peer.board_column WHERE board_id = b.id ORDER BY position';
@@ -91,7 +90,9 @@ CREATE VIEW link WITH (security_invoker) AS
     UNION ALL SELECT id, target_id, source_id, 'INWARD' FROM stored_link;
 COMMENT ON VIEW comment IS '@foreignKey (author_id) references peer.person (id)|@fieldName author';
 COMMENT ON VIEW activity IS '@foreignKey (actor_id) references peer.person (id)|@fieldName actor';
-COMMENT ON VIEW link IS '@foreignKey (other_id) references peer.issue (id)|@fieldName issue';
+-- PostGraphile's own batch of ids casts them from JSON, which keeps it from an index under row-level security.
+CREATE FUNCTION link_issue(l link) RETURNS issue LANGUAGE sql STABLE AS 'SELECT * FROM peer.issue WHERE id = l.other_id';
+CREATE FUNCTION issue_parent(i issue) RETURNS issue LANGUAGE sql STABLE AS 'SELECT * FROM peer.issue WHERE id = i.parent_id';
 CREATE FUNCTION issue_description(i issue) RETURNS text LANGUAGE sql STABLE AS 'SELECT description FROM issue_text WHERE issue_id = i.id';
 CREATE FUNCTION issue_comment_count(i issue) RETURNS integer LANGUAGE sql STABLE AS 'SELECT count(*) FROM stored_comment WHERE issue_id = i.id';
 CREATE FUNCTION issue_child_count(i issue) RETURNS integer LANGUAGE sql STABLE AS 'SELECT count(*) FROM docket.issue WHERE parent_id = i.id';
@@ -163,7 +164,7 @@ BEGIN
         RETURN QUERY SELECT * FROM peer.issue WHERE id = ANY (ids) ORDER BY title_key LIKE pattern DESC, created_at DESC, id DESC LIMIT 20;
     ELSE
         RETURN QUERY SELECT i.* FROM project p, LATERAL (
-            SELECT * FROM peer.issue WHERE project_id = p.id AND (title_key LIKE pattern) IS TRUE ORDER BY created_at DESC, id DESC LIMIT 20) i
+            SELECT * FROM peer.issue WHERE project_id = p.id AND coalesce(title_key LIKE pattern, false) ORDER BY created_at DESC, id DESC LIMIT 20) i
             ORDER BY created_at DESC, i.id DESC LIMIT 20;
     END IF;
 END $$;

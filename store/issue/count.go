@@ -61,20 +61,20 @@ func (l *Listing) tallied() (*tally, []store.Query) {
 	return append(tallies, everyIssue)[0], placed
 }
 
-// inCounts selects columns from the rows of issue_count that meet the conditions, part by part.
-func (s Scope) inCounts(columns string, conditions ...store.Query) store.Query {
+// inCounts selects sums over the rows of issue_count that meet the conditions, part by part.
+func (s Scope) inCounts(columns, groupBy string, conditions ...store.Query) store.Query {
 	where := "i.project_id = part.project_id"
 	if s.column == "status_id" {
 		where += " AND i.status_id = part.key"
 	}
-	return s.eachPart(store.SQL("SELECT "+columns+" FROM issue_count AS i WHERE "+where+" AND ? OFFSET 0", join(conditions, "AND")))
+	return s.eachPart(store.SQL("SELECT "+columns+" FROM issue_count AS i WHERE "+where+" AND ? GROUP BY "+groupBy, join(conditions, "AND")))
 }
 
 func (l *Listing) counts(ctx context.Context) ([]int, error) {
 	var q store.Query
 	switch t, placed := l.tallied(); {
 	case t != nil:
-		q = l.scope.inCounts("coalesce(sum("+t.amount+"), 0) AS count", append(placed, t.rows)...)
+		q = l.scope.inCounts("coalesce(sum("+t.amount+"), 0) AS count", "()", append(placed, t.rows)...)
 	case l.scope.wide():
 		q = store.Tailored(store.SQL("SELECT list, count(*) FROM (?) AS i GROUP BY list", l.scope.eachPart(l.all().ColumnExpr("i.id"))))
 	default:
@@ -96,7 +96,7 @@ func (l *Listing) sparse(ctx context.Context, limit int) (bool, error) {
 	}
 	sums := make([][]int, 1+len(tallies))
 	for n, t := range append([]*tally{everyIssue}, tallies...) {
-		store.QueueValues(l.tx, &sums[n], store.SQL("SELECT coalesce(sum(issues), 0) FROM (?) AS i", l.scope.inCounts("issues", t.rows)))
+		store.QueueValues(l.tx, &sums[n], store.SQL("SELECT coalesce(sum(sum), 0)::bigint FROM (?) AS i", l.scope.inCounts("sum(issues)", "()", t.rows)))
 	}
 	if err := l.tx.Flush(ctx); err != nil {
 		return false, err

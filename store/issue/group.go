@@ -101,15 +101,14 @@ func groupingOf(ctx context.Context, tx *store.Tx, by Grouping, fieldID *string)
 }
 
 func (l *Listing) countBy(g grouping) store.Query {
-	const sums = "SELECT list, value, sum(count) AS count, sum(firsts) AS firsts FROM (?) AS i GROUP BY list, value"
 	switch t, placed := l.tallied(); {
 	case t != nil && g.facet == PerStatus:
-		return store.SQL(sums, l.scope.inCounts("status_id::text AS value, "+t.amount+" AS count, 0 AS firsts", append(placed, t.rows)...))
+		return l.scope.inCounts("status_id::text AS value, sum("+t.amount+") AS count", "status_id", append(placed, t.rows)...)
 	case t == everyIssue:
 		if g.shown != nil {
 			placed = append(placed, store.SQL("(facet = '' OR ?)", g.shown))
 		}
-		return store.SQL(sums, l.scope.inCounts("value, issues AS count, firsts", append(placed, g.facet.emptiness(true).rows)...))
+		return l.scope.inCounts("value, sum(issues) AS count, sum(firsts) AS firsts", "facet, value", append(placed, g.facet.emptiness(true).rows)...)
 	}
 	q := l.all().ColumnExpr(g.column + " AS value")
 	if g.join != nil {

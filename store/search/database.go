@@ -75,7 +75,8 @@ func (s *inDatabase) read(ctx context.Context, group int, seek store.Seek) ([]*i
 
 	// The indexed text is the title, an X and the description. Folded text holds no other capital.
 	literal := store.Containing(s.query)
-	pattern, condition := literal+"X%", store.SQL("i.title_key LIKE ?", literal)
+	// The planner would take a bare LIKE for rare, and sort all matches.
+	pattern, condition := literal+"X%", store.SQL("coalesce(i.title_key LIKE ?, false)", literal)
 	if group == byDescription {
 		q.Where("i.title_key NOT LIKE ?", literal)
 		pattern, condition = "%X"+literal, issue.HasText(literal)
