@@ -45,22 +45,25 @@ func List(ctx context.Context, tx *store.Tx, scope Scope, filter *Filter, order 
 	return l, nil
 }
 
-// matching starts a query for the issues of one part that meet the conditions.
-func (l *Listing) matching(conditions []store.Query) *bun.SelectQuery {
+// matching starts a query for the issues of one part that pass the filter.
+func (l *Listing) matching() *bun.SelectQuery {
 	table, where := l.scope.source()
-	q := store.Select[Issue]().ModelTableExpr(table).Where(where)
-	for _, condition := range conditions {
-		q.Where("?", condition)
-	}
-	return q
+	return store.Select[Issue]().ModelTableExpr(table).Where(where).Where("?", join(l.filter, "AND"))
 }
 
-// all starts a query for Scope.eachPart that wants every issue which passes the filter.
+// all is matching for a statement that wants every match. In a wide scope it runs the filter once for all parts:
+// OFFSET keeps the planner from running it again for each.
 func (l *Listing) all() *bun.SelectQuery {
 	if !l.scope.wide() {
-		return l.matching(l.filter)
+		return l.matching()
 	}
-	return l.matching(store.Map(l.filter, func(q store.Query) store.Query { return cmp.Or(termOf(q).joined, q) }))
+	conditions := store.Map(l.filter, func(q store.Query) store.Query { return cmp.Or(termOf(q).joined, q) })
+	conditions = append(conditions, among("i.project_id", l.scope.Projects()))
+	if l.scope.column != "" {
+		conditions = append(conditions, among("i."+l.scope.column, store.Unique(l.scope.flatten().keys)))
+	}
+	_, where := l.scope.source()
+	return store.Select[Issue]().ModelTableExpr("(SELECT * FROM issue AS i WHERE ? OFFSET 0) AS i", join(conditions, "AND")).Where(where)
 }
 
 // planned has a filtered statement planned for its values: a rare one wants its own index, a common one the order's.
@@ -77,7 +80,7 @@ func (l *Listing) pages(ctx context.Context) ([]store.Page[*Issue], error) {
 		if err != nil {
 			return nil, err
 		}
-		q, read := l.matching(l.filter), mergeParts
+		q, read := l.matching(), mergeParts
 		if sparse {
 			q, read = l.all(), sortMatches
 		}
