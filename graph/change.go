@@ -27,13 +27,15 @@ func (r *root) Change() exec.ChangeResolver             { return changeResolver{
 
 // ProjectChanges finds where the stream starts. It answers no channel, because the hub reads the changes through Changes.
 func (r subscriptionResolver) ProjectChanges(ctx context.Context, projectID string, after *string) (<-chan *change.Entry, error) {
+	limited, cancel := r.limited(ctx)
+	defer cancel()
 	tx := r.DB.Reader(access.ActorOf(ctx))
-	defer tx.Close(ctx)
-	p, err := project.Projects.Find(ctx, tx, "projectId", projectID)
+	defer tx.Close(limited)
+	p, err := project.Projects.Find(limited, tx, "projectId", projectID)
 	if err != nil {
 		return nil, err
 	}
-	start, err := change.Start(ctx, tx, p.ID, after)
+	start, err := change.Start(limited, tx, p.ID, after)
 	if err != nil {
 		return nil, err
 	}

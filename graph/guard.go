@@ -60,9 +60,17 @@ func (h *Handler) guard() {
 // timeOut ends a query or mutation that runs too long, and with it the statement under way.
 // Of a subscription it sees each read, and not the wait for a change.
 func (h *Handler) timeOut(ctx context.Context, next graphql.ResponseHandler) *graphql.Response {
-	ctx, cancel := context.WithTimeoutCause(ctx, h.root.RequestTimeout, errTimedOut)
+	ctx, cancel := h.root.limited(ctx)
 	defer cancel()
 	return next(ctx)
+}
+
+// limited answers a context that ends at the request timeout, if there is one.
+func (r *root) limited(ctx context.Context) (context.Context, context.CancelFunc) {
+	if r.RequestTimeout == 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeoutCause(ctx, r.RequestTimeout, errTimedOut)
 }
 
 // socketOrigins adds the server's public address, which a proxy in between may keep out of the Host header.

@@ -115,7 +115,9 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request) {
 func (h *Handler) signIn(ctx context.Context, authorization string) (context.Context, error) {
 	actor, expires, err := h.root.Verify(ctx, authorization)
 	if err == nil {
-		err = h.users.SignIn(ctx, actor)
+		limited, cancel := h.root.limited(ctx)
+		defer cancel()
+		err = h.users.SignIn(limited, actor)
 	}
 	return streaming.WithExpiry(access.WithActor(ctx, actor), expires), err
 }

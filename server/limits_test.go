@@ -61,6 +61,25 @@ func TestAStatementEndsWithItsRequest(t *testing.T) {
 	}
 }
 
+func TestSigningInAndSubscribingKeepTheRequestTimeout(t *testing.T) {
+	url := storetest.URL(t)
+	running := servertest.Start(t, func(cfg *server.Config) {
+		cfg.DatabaseURL, cfg.RequestTimeout, cfg.StatementTimeout = url, 500*time.Millisecond, 0
+	})
+	known := running.As(t, servertest.Admin("acme"))
+	servertest.Eventually(t, "the caller is signed in", func() bool { return known.Try(`{ __typename }`, nil).Code() == "" })
+	blocker, err := pgx.Connect(t.Context(), url)
+	require.NoError(t, err)
+	defer blocker.Close(t.Context())
+	_, err = blocker.Exec(t.Context(), "BEGIN; LOCK docket.person, docket.project")
+	require.NoError(t, err)
+
+	assert.Equal(t, "UNAVAILABLE", running.As(t, servertest.Admin("other")).Try(`{ __typename }`, nil).Code())
+	known.Header.Set("Accept", "text/event-stream")
+	_, err = known.Post(t.Context(), `subscription { projectChanges(projectId: "WEB") { cursor } }`, nil)
+	assert.NoError(t, err, "the stream ends")
+}
+
 func TestTheRateLimitAndOriginsComeFromTheSettings(t *testing.T) {
 	client := servertest.Start(t, func(cfg *server.Config) {
 		cfg.RateLimit, cfg.CORSOrigins = 1, []string{" https://Portal.example:443/"}
