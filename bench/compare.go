@@ -26,6 +26,9 @@ const (
 // headline is how many times longer the rounds of the most quoted scenarios are.
 const headline = 4
 
+// warmUps is how many rounds go untimed. Node compiles each query's path as it gets hot.
+const warmUps = 2
+
 // contender is one side of a comparison.
 type contender struct {
 	name string
@@ -37,7 +40,11 @@ type contender struct {
 
 // caller answers a contender that sends requests to servers as a member of a tenant.
 func (r *rig) caller(name, tenant string, next func([]byte) load.Request, servers ...*process) contender {
-	endpoints := store.Map(servers, func(p *process) load.Endpoint { return r.as(p, tenant, access.Member) })
+	return r.callerAs(name, tenant, access.Member, next, servers...)
+}
+
+func (r *rig) callerAs(name, tenant string, role access.Role, next func([]byte) load.Request, servers ...*process) contender {
+	endpoints := store.Map(servers, func(p *process) load.Endpoint { return r.as(p, tenant, role) })
 	return contender{name: name, servers: servers, Load: load.Load{Endpoints: endpoints, Clients: r.Clients, Next: next}}
 }
 
@@ -49,13 +56,13 @@ func always(request load.Request) func([]byte) load.Request {
 func (r *rig) compare(ctx context.Context, length int, contenders []contender, targets ...report.Target) ([]report.Result, error) {
 	d := time.Duration(length) * r.Round
 	samples := make([][]load.Sample, len(contenders))
-	for round := range r.Rounds + 1 {
+	for round := range warmUps + r.Rounds {
 		for n, c := range contenders {
 			if c.round == nil {
 				c.round = c.For
 			}
 			for _, p := range c.servers {
-				if round == 1 {
+				if round == warmUps {
 					p.resetPeak()
 				}
 			}
@@ -69,7 +76,7 @@ func (r *rig) compare(ctx context.Context, length int, contenders []contender, t
 
 	result := report.Result{Name: r.scenario}
 	for n, c := range contenders {
-		side := report.Summarize(c.name, c.Clients, samples[n][1:]...)
+		side := report.Summarize(c.name, c.Clients, samples[n][warmUps:]...)
 		for _, p := range c.servers {
 			side.PeakMB += p.peakMB()
 		}

@@ -27,7 +27,7 @@ type options struct {
 	Peers   []string       `default:"postgraphile,gqlgen,gitea,pgbench" help:"What to compare with, or none."`
 	Clients int            `default:"16" help:"How many clients send at once."`
 	Rounds  int            `default:"3" help:"How many rounds follow the warm-up."`
-	Round   time.Duration  `default:"600ms" help:"The length of a round. Headline scenarios take four times as long."`
+	Round   time.Duration  `default:"800ms" help:"The length of a round. Headline scenarios take four times as long."`
 	Seed    uint64         `help:"Repeat the random selections of an earlier run."`
 	Profile bool           `help:"Write a CPU profile of the server for each scenario to the cache folder."`
 	SQL     bool           `help:"Print the statements of one request of each side."`
@@ -46,7 +46,7 @@ type scenario struct {
 
 // scenarios lists reads first, so that they find the data as it was seeded.
 func scenarios() []scenario {
-	return slices.Concat(reads(), trackerReads(), []scenario{{"random", random}}, writes(), lives(), []scenario{{"events", events}}, strains())
+	return slices.Concat(reads(), trackerReads(), []scenario{{"random", random}}, costs(), writes(), lives(), []scenario{{"events", events}}, strains())
 }
 
 func main() {

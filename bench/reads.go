@@ -9,6 +9,7 @@ import (
 	"github.com/docket/docket/bench/load"
 	"github.com/docket/docket/bench/report"
 	"github.com/docket/docket/bench/seed"
+	"github.com/docket/docket/store/access"
 )
 
 // Docket and PostGraphile get the same fragment.
@@ -113,26 +114,41 @@ func requests(query string, p *seed.Project, size int) func([]byte) load.Request
 	}
 }
 
+var twiceThePeer = report.Target{Metric: report.Rate, Against: postGraphile, Goal: 2}
+
+// besidePeer answers Docket and, where it is wanted, PostGraphile, once that has answered the same data.
+// source answers the requests for a query, which with fixed set must not vary.
+func (r *rig) besidePeer(ctx context.Context, tenant string, role access.Role, q read,
+	source func(query string, fixed bool) func([]byte) load.Request,
+) ([]contender, error) {
+	own := r.callerAs(docket, tenant, role, source(q.docket, false), r.docket)
+	if !r.wants(postGraphile) {
+		return []contender{own}, nil
+	}
+	if err := r.startPostGraphile(ctx); err != nil {
+		return nil, err
+	}
+	peer := r.callerAs(postGraphile, tenant, role, source(q.peer, false), r.peer...)
+	return []contender{own, peer}, sameData(ctx, own.Endpoints[0], source(q.docket, true)(nil), peer.Endpoints[0], source(q.peer, true)(nil))
+}
+
 func (q read) run(ctx context.Context, r *rig) ([]report.Result, error) {
 	p, err := r.project(ctx, r.site, big)
 	if err != nil {
 		return nil, err
 	}
-	own := r.caller(docket, mainTenant, requests(q.docket, p, big.size), r.docket)
-	contenders, length := []contender{own}, 1
-	targets := []report.Target{{Metric: report.Rate, Against: postGraphile, Goal: 2}}
+	contenders, err := r.besidePeer(ctx, mainTenant, access.Member, q, func(query string, fixed bool) func([]byte) load.Request {
+		if fixed {
+			return requests(query, p, 1)
+		}
+		return requests(query, p, big.size)
+	})
+	if err != nil {
+		return nil, err
+	}
+	own, length, targets := contenders[0], 1, []report.Target{twiceThePeer}
 	if q == wholeBoard || q == oneIssue {
 		length = headline
-	}
-	if r.wants(postGraphile) {
-		if err := r.startPostGraphile(ctx); err != nil {
-			return nil, err
-		}
-		peer := r.caller(postGraphile, mainTenant, requests(q.peer, p, big.size), r.peer...)
-		if err := sameData(ctx, own.Endpoints[0], requests(q.docket, p, 1)(nil), peer.Endpoints[0], requests(q.peer, p, 1)(nil)); err != nil {
-			return nil, err
-		}
-		contenders = append(contenders, peer)
 	}
 	if q == wholeBoard {
 		targets = []report.Target{

@@ -29,8 +29,7 @@ func tour(ctx context.Context, r *rig) ([]report.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	known := map[string]string{"@space": p.Space.ID.String(), "@big": p.ID.String(), "@tracker": "https://plane.example",
-		"@backlog": p.Space.Statuses.Get("Backlog").ID.String()}
+	known := map[string]string{"@space": p.Space.ID.String(), "@big": p.ID.String(), "@backlog": p.Space.Statuses.Get("Backlog").ID.String()}
 	for range r.Rounds + 1 {
 		known["@n"] = fmt.Sprint(time.Now().UnixMilli() % 1e9)
 		for step := range strings.Lines(tourSteps) {

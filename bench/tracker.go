@@ -13,27 +13,43 @@ import (
 )
 
 func trackerReads() (all []scenario) {
-	for _, items := range []int{100, 10_000} {
-		all = append(all,
-			trackerRead("run", items, `{ workspace(id: "ops") { trackerItems(chain: "run-3") { totalCount nodes { name key link deleted chains } } } }`),
-			trackerRead("admin", items, `{ workspaces { key trackerStatus { integrationKey enabled binding { project labels } reading { cursorAt sweptAt readAt }
-				lastError filedCount deadLetters { totalCount } writes { name count } writeCap } trackerItems { totalCount nodes { name key link } } } }`))
+	const item = "{ name key link deleted chains }"
+	queries := []read{
+		{"run", `{ workspace(id: "ops") { trackerItems(chain: "run-3") { totalCount nodes ` + item + ` } } }`,
+			`{ workspaceByKey(wanted: "ops") { chainCount(wanted: "run-3") chainItems(wanted: "run-3") ` + item + ` } }`},
+		{"items", `{ workspace(id: "ops") { trackerItems { totalCount nodes ` + item + ` } } }`,
+			`{ workspaceByKey(wanted: "ops") { itemCount items ` + item + ` } }`},
+		{"status", `{ workspace(id: "ops") { trackerStatus { enabled binding { project labels } reading { cursorAt sweptAt readAt }
+				lastError filedCount deadLetters { totalCount } writes { name count } } } }`,
+			`{ workspaceByKey(wanted: "ops") { enabled project labels cursorAt sweptAt readAt lastError itemCount deadCount writes { name count } } }`},
+	}
+	for _, q := range queries {
+		for _, items := range []int{100, 10_000} {
+			all = append(all, trackerRead(q, items))
+		}
 	}
 	return all
 }
 
-// trackerRead times a page about a workspace whose runs have filed 20 items each. Each size has a tenant of its own.
-func trackerRead(page string, items int, query string) scenario {
-	return scenario{fmt.Sprintf("tracker/%s-%d", page, items), func(ctx context.Context, r *rig) ([]report.Result, error) {
+// trackerRead times a query about a workspace whose runs have filed 20 items each. Each size has a tenant of its own.
+func trackerRead(q read, items int) scenario {
+	return scenario{fmt.Sprintf("tracker/%s-%d", q.name, items), func(ctx context.Context, r *rig) ([]report.Result, error) {
 		tenant := fmt.Sprint("ledger-", items)
 		if _, err := store.Write(ctx, r.db, access.System(tenant), func(tx *store.Tx) (*ledger.Workspace, error) {
 			return fillLedger(ctx, tx, items)
 		}); err != nil {
 			return nil, err
 		}
-		c := r.caller(docket, tenant, always(load.GraphQL(query, nil)), r.docket)
-		c.Endpoints[0] = r.as(r.docket, tenant, access.Admin)
-		return r.compare(ctx, 1, []contender{c})
+		if err := execute(ctx, r.owner, "VACUUM ANALYZE docket.tracker_item, docket.tracker_chain"); err != nil {
+			return nil, err
+		}
+		contenders, err := r.besidePeer(ctx, tenant, access.Admin, q, func(query string, _ bool) func([]byte) load.Request {
+			return always(load.GraphQL(query, nil))
+		})
+		if err != nil {
+			return nil, err
+		}
+		return r.compare(ctx, 1, contenders, twiceThePeer)
 	}}
 }
 
@@ -53,6 +69,7 @@ func fillLedger(ctx context.Context, tx *store.Tx, items int) (*ledger.Workspace
 	if err := ledger.SaveCredential(tx, ledger.Credential{Tracker: ledger.Gitea, BaseURL: "https://git.example", Sealed: []byte{0}}); err != nil {
 		return nil, err
 	}
+	tx.Queue(store.SQL("UPDATE tracker_follower SET cursor_at = now(), swept_at = now(), read_at = now()"))
 	return ledger.Switch(ctx, tx, ledger.SwitchInput{WorkspaceID: "ops"})
 }
 
@@ -63,7 +80,7 @@ func (r *rig) deadLetter(ctx context.Context, workspace string) (string, error) 
 		if err != nil {
 			return "", err
 		}
-		ledger.BuryUnreadable(tx, w, "1", "unreadable", []byte("{}"))
-		return store.Value[string](ctx, tx, store.SQL("SELECT event_id::text FROM tracker_dead_letter WHERE workspace_id = ?", w.ID))
+		ledger.BuryUnreadable(tx, w, store.NewID().String(), "unreadable", []byte("{}"))
+		return store.Value[string](ctx, tx, store.SQL("SELECT event_id::text FROM tracker_dead_letter WHERE workspace_id = ? AND payload IS NOT NULL", w.ID))
 	})
 }

@@ -7,9 +7,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"time"
+
+	"github.com/klauspost/compress/gzip"
 )
 
 const patience = 2 * time.Minute
@@ -18,7 +21,11 @@ const patience = 2 * time.Minute
 var errorsKey = []byte(`"errors":`)
 
 // Endpoint is a server, and a caller of it.
-type Endpoint struct{ Address, Token string }
+type Endpoint struct {
+	Address, Token string
+	// Gzip asks for compressed answers, as browsers do.
+	Gzip bool
+}
 
 // Request is by default a POST of JSON to /graphql.
 type Request struct {
@@ -46,6 +53,7 @@ type Conn struct {
 	unwatch func() bool
 	sent    []byte
 	body    bytes.Buffer
+	unzip   gzip.Reader
 }
 
 // Dial opens a connection, which ends with ctx.
@@ -66,8 +74,12 @@ func (c *Conn) Close() {
 
 // Do answers the response's body, which is good until the next call. A refusal or a GraphQL error is an error.
 func (c *Conn) Do(r Request) ([]byte, error) {
-	c.sent = fmt.Appendf(c.sent[:0], "%s %s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nContent-Type: %s\r\nContent-Length: %d\r\n\r\n%s",
-		cmp.Or(r.Method, http.MethodPost), cmp.Or(r.Path, "/graphql"), c.to.Address, c.to.Token,
+	encoding := "identity"
+	if c.to.Gzip {
+		encoding = "gzip"
+	}
+	c.sent = fmt.Appendf(c.sent[:0], "%s %s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nAccept-Encoding: %s\r\nContent-Type: %s\r\nContent-Length: %d\r\n\r\n%s",
+		cmp.Or(r.Method, http.MethodPost), cmp.Or(r.Path, "/graphql"), c.to.Address, c.to.Token, encoding,
 		cmp.Or(r.ContentType, "application/json"), len(r.Body), r.Body)
 	if err := c.conn.SetDeadline(time.Now().Add(patience)); err != nil {
 		return nil, err
@@ -80,8 +92,14 @@ func (c *Conn) Do(r Request) ([]byte, error) {
 		return nil, err
 	}
 	defer response.Body.Close()
+	var plain io.Reader = response.Body
+	if response.Header.Get("Content-Encoding") == "gzip" {
+		if plain = &c.unzip; c.unzip.Reset(response.Body) != nil {
+			return nil, gzip.ErrHeader
+		}
+	}
 	c.body.Reset()
-	if _, err := c.body.ReadFrom(response.Body); err != nil {
+	if _, err := c.body.ReadFrom(plain); err != nil {
 		return nil, err
 	}
 	body := c.body.Bytes()

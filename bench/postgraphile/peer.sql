@@ -75,8 +75,9 @@ CREATE TYPE lane AS (id uuid, name text, total integer, card_ids uuid[]);
 CREATE FUNCTION board_lanes(b board, wanted text) RETURNS SETOF lane LANGUAGE sql STABLE AS $$
     SELECT c.id, c.name, coalesce(total, 0), card_ids FROM peer.board_column c LEFT JOIN (
         SELECT column_id, count(*)::integer AS total, (array_agg(i.id ORDER BY rank))[1:50] AS card_ids
-        FROM issues_with_text('%' || wanted || '%', ARRAY(SELECT project_id FROM docket.board WHERE id = b.id), NULL) AS found (id),
-            LATERAL (SELECT id, status_id, rank FROM docket.issue WHERE id = found.id OFFSET 0) AS i JOIN board_column_status USING (status_id)
+        FROM (SELECT id, status_id, rank FROM docket.issue WHERE id = ANY (ARRAY(
+            SELECT issues_with_text('%' || wanted || '%', ARRAY(SELECT project_id FROM docket.board WHERE id = b.id), NULL))) OFFSET 0) AS i
+        JOIN board_column_status USING (status_id)
         WHERE board_id = b.id GROUP BY column_id) AS matches ON column_id = c.id
     WHERE c.board_id = b.id ORDER BY position $$;
 CREATE FUNCTION lane_cards(l lane) RETURNS SETOF issue LANGUAGE sql STABLE AS
@@ -168,6 +169,28 @@ BEGIN
             ORDER BY created_at DESC, i.id DESC LIMIT 20;
     END IF;
 END $$;
+
+-- The connector's ledger.
+CREATE VIEW workspace WITH (security_invoker) AS
+    SELECT id, key, enabled, project, labels, base_url, cursor_at, swept_at, read_at, last_error
+    FROM docket.workspace LEFT JOIN tracker_credential USING (tracker) LEFT JOIN tracker_follower ON workspace_id = id;
+CREATE TYPE item AS (name text, key text, link text, deleted boolean, chains text[]);
+CREATE FUNCTION workspace_by_key(wanted text) RETURNS workspace LANGUAGE sql STABLE AS 'SELECT * FROM peer.workspace WHERE key = wanted';
+CREATE FUNCTION workspace_items(w workspace) RETURNS SETOF item LANGUAGE sql STABLE AS $$
+    SELECT name, key, concat_ws('/', w.base_url, w.project, 'issues', number), deleted, chains
+    FROM tracker_item WHERE workspace_id = w.id ORDER BY number DESC, id DESC $$;
+CREATE FUNCTION workspace_chain_items(w workspace, wanted text) RETURNS SETOF item LANGUAGE sql STABLE AS $$
+    SELECT name, key, concat_ws('/', w.base_url, w.project, 'issues', number), deleted, chains FROM tracker_item
+    WHERE id = ANY (ARRAY(SELECT filed_id FROM tracker_chain WHERE workspace_id = w.id AND chain = wanted)) ORDER BY number DESC, id DESC $$;
+CREATE FUNCTION workspace_item_count(w workspace) RETURNS integer LANGUAGE sql STABLE AS
+    'SELECT count(*) FROM tracker_item WHERE workspace_id = w.id';
+CREATE FUNCTION workspace_chain_count(w workspace, wanted text) RETURNS integer LANGUAGE sql STABLE AS
+    'SELECT count(*) FROM tracker_chain WHERE workspace_id = w.id AND chain = wanted';
+CREATE FUNCTION workspace_dead_count(w workspace) RETURNS integer LANGUAGE sql STABLE AS
+    'SELECT count(*) FROM tracker_dead_letter WHERE workspace_id = w.id AND payload IS NOT NULL';
+CREATE FUNCTION workspace_writes(w workspace) RETURNS SETOF tally LANGUAGE sql STABLE AS $$
+    SELECT (SELECT name FROM tracker_item WHERE id = filed_id), count(*)::integer FROM tracker_write
+    WHERE workspace_id = w.id AND created_at > now() - interval '1 hour' GROUP BY filed_id ORDER BY 2 DESC $$;
 
 DROP PROCEDURE pg_temp.filter, pg_temp.page;
 GRANT USAGE ON SCHEMA peer TO pg_database_owner;
