@@ -53,7 +53,7 @@ func (w *Writes) Add(issue, project store.ID, def *catalog.CustomField, v *Value
 	case catalog.DateField:
 		r.SortKey = string(*v.ValueDate)
 	case catalog.UserField:
-		r.SortKey = store.Fold(users.Get(choices[0]).Name)
+		r.SortKey = users.Get(choices[0]).NameKey
 	default:
 		r.SortKey = optionsKey(def, choices)
 	}

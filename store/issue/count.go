@@ -76,9 +76,9 @@ func (l *Listing) counts(ctx context.Context) ([]int, error) {
 	case t != nil:
 		q = l.scope.inCounts("coalesce(sum("+t.amount+"), 0) AS count", "()", append(placed, t.rows)...)
 	case l.scope.wide():
-		q = store.Tailored(store.SQL("SELECT list, count(*) FROM (?) AS i GROUP BY list", l.scope.eachPart(l.all().ColumnExpr("i.id"))))
+		q = l.scope.countIn(l.all(), "count")
 	default:
-		q = l.planned(l.scope.eachPart(l.all().ColumnExpr("count(*)")))
+		q = l.planned(l.scope.eachPart(l.matching().ColumnExpr("count(*)")))
 	}
 	return store.Counts(ctx, l.tx, len(l.scope.lists), q)
 }

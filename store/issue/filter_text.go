@@ -36,5 +36,5 @@ func (c *compiler) text(at string, text *string) []store.Query {
 		listed := store.SQL("i.id = ANY(?)", ids)
 		return []store.Query{term{Query: listed, joined: listed, few: true}}
 	}
-	return []store.Query{term{Query: HasText(pattern), joined: store.SQL("i.id IN (SELECT issues_with_text(?, ?, NULL))", pattern, c.projects)}}
+	return []store.Query{term{Query: HasText(pattern), joined: store.SQL("i.id = ANY(ARRAY(SELECT issues_with_text(?, ?, NULL)))", pattern, c.projects)}}
 }

@@ -110,11 +110,11 @@ func (l *Listing) countBy(g grouping) store.Query {
 		}
 		return l.scope.inCounts("value, sum(issues) AS count, sum(firsts) AS firsts", "facet, value", append(placed, g.facet.emptiness(true).rows)...)
 	}
-	q := l.all().ColumnExpr(g.column + " AS value")
+	q := l.all().ColumnExpr(g.column + " AS value").GroupExpr(g.column)
 	if g.join != nil {
 		q.Join("LEFT JOIN ?", g.join)
 	}
-	return store.Tailored(store.SQL("SELECT list, coalesce(value::text, '') AS value, count(*) FROM (?) AS i GROUP BY list, i.value", l.scope.eachPart(q)))
+	return l.scope.countIn(q, "coalesce(value::text, '') AS value, count")
 }
 
 // arrange answers a list's groups in the order of values.
@@ -167,10 +167,6 @@ func byOption(ctx context.Context, tx *store.Tx, ref string) (grouping, error) {
 func assigneesOf(ctx context.Context, tx *store.Tx, all []*counted) ([]groupValue, error) {
 	users, err := user.Load(ctx, tx, store.Unique(store.Map(all, func(c *counted) store.ID { return store.ParseID(c.Value) })))
 	users = slices.DeleteFunc(users, func(u *user.User) bool { return u == nil })
-	folded := make(map[*user.User]string, len(users))
-	for _, u := range users {
-		folded[u] = store.Fold(u.Name)
-	}
-	slices.SortFunc(users, func(a, b *user.User) int { return cmp.Or(cmp.Compare(folded[a], folded[b]), a.ID.Compare(b.ID)) })
+	slices.SortFunc(users, func(a, b *user.User) int { return cmp.Or(cmp.Compare(a.NameKey, b.NameKey), a.ID.Compare(b.ID)) })
 	return store.Map(users, func(u *user.User) groupValue { return identified(u.ID, u.Name) }), err
 }

@@ -1,7 +1,6 @@
 package issue
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/uptrace/bun"
@@ -47,23 +46,22 @@ func List(ctx context.Context, tx *store.Tx, scope Scope, filter *Filter, order 
 
 // matching starts a query for the issues of one part that pass the filter.
 func (l *Listing) matching() *bun.SelectQuery {
-	table, where := l.scope.source()
-	return store.Select[Issue]().ModelTableExpr(table).Where(where).Where("?", join(l.filter, "AND"))
+	return l.scope.inPart(l.scope.issues()).Where("?", join(l.filter, "AND"))
 }
 
-// all is matching for a statement that wants every match. In a wide scope it runs the filter once for all parts:
-// OFFSET keeps the planner from running it again for each.
+// all starts a query for the issues of all parts that pass the filter.
 func (l *Listing) all() *bun.SelectQuery {
-	if !l.scope.wide() {
-		return l.matching()
-	}
-	conditions := store.Map(l.filter, func(q store.Query) store.Query { return cmp.Or(termOf(q).joined, q) })
-	conditions = append(conditions, among("i.project_id", l.scope.Projects()))
+	q := l.scope.issues().Where("?", among("i.project_id", l.scope.Projects()))
 	if l.scope.column != "" {
-		conditions = append(conditions, among("i."+l.scope.column, store.Unique(l.scope.flatten().keys)))
+		q.Where("?", among("i."+l.scope.column, store.Unique(l.scope.flatten().keys)))
 	}
-	_, where := l.scope.source()
-	return store.Select[Issue]().ModelTableExpr("(SELECT * FROM issue AS i WHERE ? OFFSET 0) AS i", join(conditions, "AND")).Where(where)
+	for _, condition := range l.filter {
+		if joined := termOf(condition).joined; joined != nil && l.scope.wide() {
+			condition = joined
+		}
+		q.Where("?", condition)
+	}
+	return q
 }
 
 // planned has a filtered statement planned for its values: a rare one wants its own index, a common one the order's.
@@ -82,7 +80,7 @@ func (l *Listing) pages(ctx context.Context) ([]store.Page[*Issue], error) {
 		}
 		q, read := l.matching(), mergeParts
 		if sparse {
-			q, read = l.all(), sortMatches
+			q, read = l.scope.share(l.all().ColumnExpr("i.*")), sortMatches
 		}
 		scope, columns := l.scope, "?Columns"
 		keys := sortKeys{[]string{seek.Key, seek.Tie}, []string{"sort_value", "id"}}

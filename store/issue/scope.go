@@ -3,6 +3,8 @@ package issue
 import (
 	"context"
 
+	"github.com/uptrace/bun"
+
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/board"
 	"github.com/docket/docket/store/project"
@@ -87,16 +89,34 @@ func (s Scope) flatten() (f flat) {
 // Projects answers the ids of the projects that the scope touches.
 func (s Scope) Projects() []store.ID { return store.Unique(s.flatten().projects) }
 
-// source is the FROM and WHERE of a query for the issues i of one part.
-func (s Scope) source() (table, where string) {
-	table, where = "issue AS i", "i.project_id = part.project_id"
-	if s.column != "" {
-		where += " AND i." + s.column + " = part.key"
-	}
+// issues starts a query for the issues i, in the trash or outside it.
+func (s Scope) issues() *bun.SelectQuery {
 	if s.trash {
-		return "stored_issue AS i", where + " AND i.deleted_at IS NOT NULL"
+		return withTrash(store.Select[Issue]()).Where("i.deleted_at IS NOT NULL")
 	}
-	return table, where
+	return store.Select[Issue]()
+}
+
+// inPart limits a query to the rows i of one part.
+func (s Scope) inPart(q *bun.SelectQuery) *bun.SelectQuery {
+	if s.column != "" {
+		q.Where("i." + s.column + " = part.key")
+	}
+	return q.Where("i.project_id = part.project_id")
+}
+
+// share starts a query for one part's share of a query that covers them all. OFFSET has that one run only once.
+func (s Scope) share(all store.Query) *bun.SelectQuery {
+	return s.inPart(store.Select[Issue]().ModelTableExpr("(? OFFSET 0) AS i", all))
+}
+
+// countIn counts the rows of a query that covers all parts, by part and by what else it groups by.
+func (s Scope) countIn(all *bun.SelectQuery, columns string) store.Query {
+	keys := "i.project_id"
+	if s.column != "" {
+		keys += ", i." + s.column
+	}
+	return store.Tailored(s.eachPart(s.share(all.ColumnExpr(keys + ", count(*)").GroupExpr(keys)).ColumnExpr(columns)))
 }
 
 // eachPart runs a query for every part, and puts the number of the part's list before each row.

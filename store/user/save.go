@@ -57,10 +57,11 @@ func save(ctx context.Context, tx *store.Tx, subject string, edit func(*User) er
 	if old != nil && old.profile() == u.profile() && old.SignedIn == u.SignedIn {
 		return old, nil
 	}
+	u.NameKey = store.Fold(u.Name)
 	// A first insert can race another and become an update, so it too counts as a change.
 	tx.Reconfigure(store.ID{})
 	return &u, tx.Exec(ctx, store.Bun.NewInsert().Model(&u).
-		Value("name_key", "?", store.Fold(u.Name)).Value("email_key", "?", store.Fold(store.Deref(u.Email))).
+		Value("email_key", "?", store.Fold(store.Deref(u.Email))).
 		On("CONFLICT (id, tenant) DO UPDATE").Set("name = excluded.name, name_key = excluded.name_key").
 		Set("email = excluded.email, email_key = excluded.email_key, avatar_url = excluded.avatar_url").
 		Set("signed_in = person.signed_in OR excluded.signed_in"))

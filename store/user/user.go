@@ -19,6 +19,8 @@ type User struct {
 	Name      string
 	Email     *string
 	AvatarURL *string
+	// NameKey is the name in one letter case, which people are sorted by.
+	NameKey string
 	// SignedIn is set by the first token. Servers remember whom they have saved, so such a person is never deleted.
 	SignedIn bool
 }
@@ -108,7 +110,7 @@ func (d Directory) Find(field, ref string) (*User, error) {
 var byName = store.Order[*User]{
 	Name:      "user",
 	Stretches: []store.Stretch{store.By[string]("name_key", "id")},
-	Position:  func(u *User) store.Position { return store.Position{Key: store.Fold(u.Name), Tie: u.ID} },
+	Position:  func(u *User) store.Position { return store.Position{Key: u.NameKey, Tie: u.ID} },
 }
 
 // List answers the tenant's people by name; with a search, those whose name or email holds it, or whose subject it is.
