@@ -182,6 +182,8 @@ func (p *postgres) serve(ctx context.Context) error {
 		"listen_addresses=", "port=" + port, "unix_socket_directories=" + p.seen(p.dir.socket()),
 		// Statements and the details of errors quote users' text.
 		"log_min_error_statement=panic", "log_error_verbosity=terse", "log_min_messages=log", "log_checkpoints=off",
+		// PostgreSQL's default holds a fraction of a large project. Memory is taken only as pages are read.
+		"shared_buffers=512MB",
 	}
 	if p.throwaway {
 		settings = append(settings, "fsync=off", "full_page_writes=off", "max_connections=400")
