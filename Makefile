@@ -4,6 +4,9 @@ TOOL := go tool -modfile=$(CURDIR)/tools/go.mod
 # Narrow `make test` or `make lint-go` with, for example, PKG=./store/... TESTFLAGS='-run Drag'.
 PKG ?= ./...
 TESTFLAGS ?=
+# Property tests repeat from this seed, and 0 draws a new one.
+export RAPID_SEED ?= 1
+export RAPID_NOFAILFILE := true
 EACH_MODULE := $(if $(filter ./...,$(PKG)),tools/each-module.sh)
 
 .DEFAULT_GOAL := help

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"html"
+	"regexp"
 	"strings"
 	"time"
 
@@ -104,7 +105,10 @@ func toHTML(text string) string {
 	return "<p>" + lineBreaks.Replace(html.EscapeString(text)) + "</p>"
 }
 
+// html2text drops the break after a paragraph that holds only entities, and keeps every <br>.
+var paragraphBreak = regexp.MustCompile(`</p><p\b[^>]*>`)
+
 func toText(markup string) string {
-	return strings.TrimSpace(html2text.HTML2TextWithOptions(markup,
+	return strings.TrimSpace(html2text.HTML2TextWithOptions(paragraphBreak.ReplaceAllString(markup, "<br><br>"),
 		html2text.WithUnixLineBreaks(), html2text.WithLinksInnerText(), html2text.WithListSupport()))
 }

@@ -12,6 +12,7 @@ import (
 
 func TestTextStaysText(t *testing.T) {
 	pieces := []string{"<b>", "</p>", "<script>", "&amp;", "&", "<!--", `"`, "'", "é", "🔥", "word", " ", "\n", "\r\n"}
+	assert.Equal(t, "&\n\nword", toText(toHTML("&\n\nword")))
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), "")
 		markup := toHTML(text)
