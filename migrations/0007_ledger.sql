@@ -12,6 +12,8 @@ CREATE TABLE workspace (
     project    text NOT NULL DEFAULT '',
     project_id text NOT NULL DEFAULT '',
     labels     text[] NOT NULL DEFAULT '{}',
+    -- Its rows in tracker_item, which are never deleted.
+    filed      integer NOT NULL DEFAULT 0,
     PRIMARY KEY (id, tenant)
 );
 CREATE INDEX ON workspace (tenant, key) WHERE in_use;

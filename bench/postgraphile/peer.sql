@@ -172,7 +172,7 @@ END $$;
 
 -- The connector's ledger.
 CREATE VIEW workspace WITH (security_invoker) AS
-    SELECT id, key, enabled, project, labels, base_url, cursor_at, swept_at, read_at, last_error
+    SELECT id, key, filed AS item_count, enabled, project, labels, base_url, cursor_at, swept_at, read_at, last_error
     FROM docket.workspace LEFT JOIN tracker_credential USING (tracker) LEFT JOIN tracker_follower ON workspace_id = id;
 CREATE TYPE item AS (name text, key text, link text, deleted boolean, chains text[]);
 CREATE FUNCTION workspace_by_key(wanted text) RETURNS workspace LANGUAGE sql STABLE AS 'SELECT * FROM peer.workspace WHERE key = wanted';
@@ -182,8 +182,6 @@ CREATE FUNCTION workspace_items(w workspace) RETURNS SETOF item LANGUAGE sql STA
 CREATE FUNCTION workspace_chain_items(w workspace, wanted text) RETURNS SETOF item LANGUAGE sql STABLE AS $$
     SELECT name, key, concat_ws('/', w.base_url, w.project, 'issues', number), deleted, chains FROM tracker_item
     WHERE id = ANY (ARRAY(SELECT filed_id FROM tracker_chain WHERE workspace_id = w.id AND chain = wanted)) ORDER BY number DESC, id DESC $$;
-CREATE FUNCTION workspace_item_count(w workspace) RETURNS integer LANGUAGE sql STABLE AS
-    'SELECT count(*) FROM tracker_item WHERE workspace_id = w.id';
 CREATE FUNCTION workspace_chain_count(w workspace, wanted text) RETURNS integer LANGUAGE sql STABLE AS
     'SELECT count(*) FROM tracker_chain WHERE workspace_id = w.id AND chain = wanted';
 CREATE FUNCTION workspace_dead_count(w workspace) RETURNS integer LANGUAGE sql STABLE AS

@@ -43,14 +43,22 @@ func Items(tx *store.Tx, workspaceIDs []store.ID, chain *string, args store.Page
 	}
 	order := highestFirst
 	order.DefaultSize = MaxItems
-	return store.ListRelated(tx, workspaceIDs, order, args, func() *bun.SelectQuery {
+	listing, err := store.ListRelated(tx, workspaceIDs, order, args, func() *bun.SelectQuery {
 		if chain == nil {
 			return store.Select[Item]().Where("item.workspace_id = owner.id")
 		}
 		ofRun := store.SQL("ARRAY(SELECT filed_id FROM tracker_chain WHERE workspace_id = owner.id AND chain = ?)", strings.TrimSpace(*chain))
 		return store.Bun.NewSelect().TableExpr("(?) AS item", each(ofRun, store.Select[Item]().Where("item.id = wanted")))
 	})
+	if chain == nil {
+		listing.Counts = func(ctx context.Context) ([]int, error) {
+			return store.Counts(ctx, tx, len(workspaceIDs), store.ForEach(workspaceIDs, filedCount))
+		}
+	}
+	return listing, err
 }
+
+var filedCount = store.SQL("SELECT coalesce(sum(filed), 0) AS count FROM workspace WHERE id = owner.id")
 
 // Filed answers the item with an id, or nil.
 func Filed(ctx context.Context, tx *store.Tx, id store.ID) (*Item, error) {
@@ -66,8 +74,10 @@ func FiledAs(ctx context.Context, tx *store.Tx, w *Workspace, itemIDs []string) 
 
 // Record finishes an item's claim with what the tracker made. Where the follower got there first, that record stands.
 func Record(tx *store.Tx, c *Claim, in Binding, itemID string, number int, name string) {
-	tx.Queue(store.SQL(`INSERT INTO tracker_item (id, workspace_id, key, tracker, project_id, item_id, number, name)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
+	tx.Queue(store.SQL(`WITH made AS (
+			INSERT INTO tracker_item (id, workspace_id, key, tracker, project_id, item_id, number, name)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING workspace_id)
+		UPDATE workspace SET filed = filed + 1 WHERE id = (TABLE made)`,
 		c.ID, c.WorkspaceID, c.Key, string(in.Tracker), in.ProjectID, itemID, number, name))
 	Finish(tx, c)
 }

@@ -33,8 +33,7 @@ func Statuses(ctx context.Context, tx *store.Tx, workspaces []*Workspace) ([]*St
 	ids := store.Map(workspaces, func(w *Workspace) store.ID { return w.ID })
 	lists, err := store.Related[Status](ctx, tx, ids, store.SQL(`
 		SELECT cursor_at, swept_at, read_at, last_error, last_error_at, filed.count AS filed_count
-		FROM (SELECT count(*) FROM tracker_item WHERE workspace_id = owner.id) AS filed
-		LEFT JOIN tracker_follower ON workspace_id = owner.id`))
+		FROM (?) AS filed LEFT JOIN tracker_follower ON workspace_id = owner.id`, filedCount))
 	if err != nil {
 		return nil, err
 	}
