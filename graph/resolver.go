@@ -6,6 +6,7 @@ package graph
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/docket/docket/graph/exec"
@@ -35,7 +36,15 @@ func write[In, Out any](ctx context.Context, operation func(context.Context, *st
 		tx.AfterCommit(func() { payload.Follow(tx) })
 		return operation(ctx, tx, in)
 	})
-	return out, fault.Under(err, "input")
+	return out, inInput(err)
+}
+
+// inInput puts the field that a refusal blames under the argument input. Some refusals, such as FORBIDDEN, blame none.
+func inInput(err error) error {
+	if f, ok := errors.AsType[*fault.Error](err); ok && f.Field != "" {
+		return f.At("input")
+	}
+	return err
 }
 
 func deleted(id store.ID, err error) (*model.DeletePayload, error) {

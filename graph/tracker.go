@@ -6,14 +6,13 @@ import (
 	"github.com/docket/docket/connector"
 	"github.com/docket/docket/graph/model"
 	"github.com/docket/docket/store/access"
-	"github.com/docket/docket/store/fault"
 	"github.com/docket/docket/store/ledger"
 )
 
 // connect is write for an operation of the connector, which makes its own transactions.
 func connect[In, Out any](ctx context.Context, operation func(context.Context, *access.Actor, In) (Out, error), in In) (Out, error) {
 	out, err := operation(ctx, reader(ctx).Actor, in)
-	return out, fault.Under(err, "input")
+	return out, inInput(err)
 }
 
 func workspacePayload(w *ledger.Workspace, err error) (*model.WorkspacePayload, error) {

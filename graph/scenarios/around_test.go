@@ -23,7 +23,7 @@ func TestACommentIsChangedByItsAuthorOrAnAdmin(t *testing.T) {
 		p.issue(key, "comments { nodes { body author { name } editedAt } }").Get("comments.nodes").Raw)
 
 	other.Refused(fault.Forbidden, "updateComment", vars{"id": id, "body": "x"})
-	other.Refused(fault.Forbidden, "deleteComment", vars{"id": id})
+	assert.False(t, other.Refused(fault.Forbidden, "deleteComment", vars{"id": id}).Get("extensions.field").Exists())
 	author.Refused(fault.InvalidInput, "updateComment", vars{"id": id, "body": " "})
 	edited := author.Mutate("updateComment", vars{"id": id, "body": "Edited"}, "comment { body editedAt issue { key } }")
 	assert.Equal(t, `["Edited","WEB-1"]`, edited.Get("comment.[body,issue.key]").Raw)
