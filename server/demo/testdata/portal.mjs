@@ -107,16 +107,17 @@ async function filtersFollowChanges(here, there) {
   await here.keyboard.press("Escape");
 }
 
+async function ask(page, query) {
+  const response = await page.request.post(new URL("/graphql", page.url()).href, {
+    headers: { Authorization: `Bearer ${token}` },
+    data: { query },
+  });
+  return (await response.json()).data;
+}
+
 async function reloadsWhenTheProjectChanges(page) {
-  const ask = async (query) => {
-    const response = await page.request.post(new URL("/graphql", page.url()).href, {
-      headers: { Authorization: `Bearer ${token}` },
-      data: { query },
-    });
-    return (await response.json()).data;
-  };
-  const { issue } = await ask('{ issue(id: "WEB-9") { labels { id } } }');
-  await ask(`mutation { updateLabel(input: {id: "${issue.labels[0].id}", name: "renamed"}) { label { id } } }`);
+  const { issue } = await ask(page, '{ issue(id: "WEB-9") { labels { id } } }');
+  await ask(page, `mutation { updateLabel(input: {id: "${issue.labels[0].id}", name: "renamed"}) { label { id } } }`);
   await card(page, "WEB-9").getByText("renamed").waitFor();
 }
 
@@ -125,6 +126,18 @@ async function catchesUpAfterARestart(page) {
   await page.getByText("Connecting").waitFor();
   console.log("start");
   await card(page, "WEB-9").getByText("Changed while the server was away").waitFor();
+}
+
+async function switchesBoards(page) {
+  const { issue } = await ask(page, '{ issue(id: "WEB-9") { status { id } } }');
+  const columns = `[{name: "Only", statusIds: ["${issue.status.id}"], primaryStatusId: "${issue.status.id}"}]`;
+  await ask(
+    page,
+    `mutation { createBoard(input: {projectId: "WEB", name: "Other", columns: ${columns}}) { __typename } }`,
+  );
+  await page.reload();
+  await page.getByLabel("Board", { exact: true }).selectOption("Other");
+  await card(column(page, "Only"), "WEB-9").waitFor();
 }
 
 async function showsTheWorkspace(page) {
@@ -153,6 +166,7 @@ try {
     await aRefusedDropSnapsBack(here);
     await reloadsWhenTheProjectChanges(here);
     await catchesUpAfterARestart(here);
+    await switchesBoards(here);
     await showsTheWorkspace(here);
   });
 } finally {
