@@ -35,10 +35,12 @@ func TestShortcutsAnswerAsReadingTheIssuesDoes(t *testing.T) {
 	team, teamsByName := p.field("Team", "MULTI_SELECT", "Red", "Green", "Blue")
 	size, sizesByName := p.field("Size", "SINGLE_SELECT", "S", "L")
 	owner, _ := p.field("Owner", "USER")
+	points, _ := p.field("Points", "NUMBER")
 	teams, sizes, statuses, types := idsOf(teamsByName), idsOf(sizesByName), idsOf(p.Statuses), idsOf(p.Types)
 	priorities := []string{"NONE", "LOW", "URGENT"}
 	values := func() []vars {
-		return []vars{{"fieldId": team, "optionIds": some(teams)}, {"fieldId": size, "optionId": one(sizes...)}, {"fieldId": owner, "userId": one(people...)}}[:random.IntN(4)]
+		return []vars{{"fieldId": team, "optionIds": some(teams)}, {"fieldId": size, "optionId": one(sizes...)}, {"fieldId": owner, "userId": one(people...)},
+			{"fieldId": points, "number": random.IntN(5)}}[:random.IntN(5)]
 	}
 	content := func(labelsAs, valuesAs string) vars {
 		return vars{labelsAs: some(labels), valuesAs: values(), "assigneeId": maybe(people...), "sprintId": maybe(sprints...), "priority": one(priorities...),
@@ -62,7 +64,7 @@ func TestShortcutsAnswerAsReadingTheIssuesDoes(t *testing.T) {
 			return "transferIssue", vars{"id": one(keys[5:20]...), "projectId": one(p.ID, app.ID)}
 		},
 		func() (string, vars) {
-			return "setCustomFieldEnabled", vars{"projectId": app.ID, "fieldId": one(team, size), "enabled": random.IntN(2) == 0}
+			return "setCustomFieldEnabled", vars{"projectId": app.ID, "fieldId": one(team, size, points), "enabled": random.IntN(2) == 0}
 		},
 	}
 	conditions := []func() vars{
@@ -72,6 +74,9 @@ func TestShortcutsAnswerAsReadingTheIssuesDoes(t *testing.T) {
 		func() vars { return vars{"sprint": in(some(sprints)...)} },
 		func() vars { return vars{"type": in(some(types)...)} },
 		func() vars { return vars{"priority": some(priorities)} },
+		func() vars {
+			return vars{"customField": vars{"fieldId": points, "number": vars{"gte": random.IntN(5)}}}
+		},
 		func() vars { return vars{"text": one("re", "blue")} },
 		func() vars {
 			return vars{one("label", "assignee", "sprint", "type"): vars{"isEmpty": random.IntN(2) == 0}}
@@ -87,6 +92,7 @@ func TestShortcutsAnswerAsReadingTheIssuesDoes(t *testing.T) {
 		selection += fmt.Sprintf(" %s: groups(by: %[1]s) { key count }", by)
 	}
 	query := fmt.Sprintf(`query($f: IssueFilter, $order: IssueOrder, $first: Int) { issues(filter: $f, orderBy: $order, first: $first) %s }
+		searchIssues(query: "e", filter: $f, first: $first) { nodes { key } }
 		project(id: "WEB") { sprints { issues(filter: $f) %[1]s } } boards { columns { issues(filter: $f, first: $first) %[1]s } } } } }`, selection)
 	orders := []vars{nil, {"field": "TITLE", "direction": "DESC"}, {"field": "CUSTOM_FIELD", "customFieldId": size}}
 

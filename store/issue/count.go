@@ -86,17 +86,22 @@ func (l *Listing) counts(ctx context.Context) ([]int, error) {
 // sparse reports whether so few issues pass the filter that sorting them all is quicker than reading
 // each part in its order until it has filled a page.
 func (l *Listing) sparse(ctx context.Context, limit int) (bool, error) {
-	terms := store.Filter(store.Map(l.filter, termOf), func(t term) bool { return l.scope.wide() && t.joined != nil })
+	if !l.scope.wide() {
+		return false, nil
+	}
+	terms := store.Map(l.filter, termOf)
 	if slices.ContainsFunc(terms, func(t term) bool { return t.few }) {
 		return true, nil
 	}
-	tallies := store.Filter(store.Map(terms, func(t term) *tally { return t.tally }), func(t *tally) bool { return t != nil })
+	// Where the order and the condition are both on the issue's own row, the planner chooses.
+	terms = store.Filter(terms, func(t term) bool { return t.tally != nil && (t.joined != nil || l.sort.byField) })
+	tallies := store.Map(terms, func(t term) *tally { return t.tally })
 	if len(tallies) == 0 {
 		return false, nil
 	}
 	sums := make([][]int, 1+len(tallies))
 	for n, t := range append([]*tally{everyIssue}, tallies...) {
-		store.QueueValues(l.tx, &sums[n], store.SQL("SELECT coalesce(sum(sum), 0)::bigint FROM (?) AS i", l.scope.inCounts("sum(issues)", "()", t.rows)))
+		store.QueueValues(l.tx, &sums[n], store.SQL("SELECT coalesce(sum(sum), 0)::bigint FROM (?) AS i", l.scope.inCounts("sum("+t.amount+")", "()", t.rows)))
 	}
 	if err := l.tx.Flush(ctx); err != nil {
 		return false, err

@@ -18,13 +18,28 @@ func enabled(ctx context.Context, tx *store.Tx, def *catalog.CustomField) (store
 	if len(with) == len(projects) {
 		return store.SQL("true"), err
 	}
-	return store.SQL("i.project_id = ANY(?)", store.Map(with, store.IDOf)), err
+	// Bare, it would pass for a way into an index, and for a rare condition.
+	return store.SQL("coalesce(i.project_id = ANY(?), false)", store.Map(with, store.IDOf)), err
 }
 
-// valueIn answers the condition that v is the value which the issue i shows in a field.
-func valueIn(ctx context.Context, tx *store.Tx, def *catalog.CustomField) (store.Query, error) {
-	shown, err := enabled(ctx, tx, def)
-	return store.SQL("v.issue_id = i.id AND v.project_id = i.project_id AND v.field_id = ? AND ?", def.ID, shown), err
+// valueIn selects the value v that the issue i holds in a field. IS TRUE leaves the issue as the only way to it.
+func valueIn(def *catalog.CustomField) store.Query {
+	return store.SQL("SELECT * FROM custom_field_value AS v WHERE v.issue_id = i.id AND (?) IS TRUE", unseen("v.field_id", def.ID))
+}
+
+// valueThat answers the term that the issue's value v in a field meets a condition.
+func (c *compiler) valueThat(def *catalog.CustomField, condition store.Query) term {
+	t := term{Query: store.SQL("EXISTS (SELECT FROM (? OFFSET 0) AS v WHERE ?)", valueIn(def), condition)}
+	if c.projects == nil || c.Err != nil {
+		return t
+	}
+	matches := store.SQL("SELECT issue_id FROM custom_field_value AS v WHERE field_id = ? AND project_id = ANY(?) AND ?", def.ID, c.projects, condition)
+	ids, err := store.Values[store.ID](c.ctx, c.tx, store.Tailored(store.SQL("? LIMIT ?", matches, rareMatches+1)))
+	if c.Fail(err); len(ids) <= rareMatches {
+		return listed(ids)
+	}
+	t.ids = store.SQL("ARRAY(?)", matches)
+	return t
 }
 
 func (c *compiler) customField(at string, f *CustomFieldFilter) []store.Query {
@@ -50,31 +65,26 @@ func (c *compiler) customField(at string, f *CustomFieldFilter) []store.Query {
 				def.Name, def.Type, condition.name), def.ID))
 		}
 	}
-	value, err := valueIn(c.ctx, c.tx, def)
+	shown, err := enabled(c.ctx, c.tx, def)
 	c.Fail(err)
-	exists := func(conditions ...store.Query) store.Query {
-		return store.SQL("EXISTS (SELECT FROM custom_field_value AS v WHERE ? AND ?)", value, join(conditions, "AND"))
-	}
+	hasValue := store.SQL("EXISTS (? AND ?)", valueIn(def), shown)
 
 	date, choice, ids := store.Deref(f.Date), store.Deref(f.Option), plainIDs
 	if f.User != nil {
 		choice, ids = *f.User, c.userIDs
 	}
-	all := slices.Concat(emptiness(f.IsEmpty, exists(), ""), emptiness(date.IsEmpty, exists(), ""), emptiness(choice.IsEmpty, exists(), ""))
+	all := slices.Concat(emptiness(f.IsEmpty, hasValue, ""), emptiness(date.IsEmpty, hasValue, ""), emptiness(choice.IsEmpty, hasValue, ""))
 	if conditions := slices.Concat(
 		c.fieldText(at+".text", store.Deref(f.Text)),
 		store.Deref(f.Number).conditions("v.sort_key", func(n float64) any { return field.NumberKey(n) }),
 		date.conditions("v.sort_key", func(d store.Date) any { return string(d) }),
 	); len(conditions) > 0 {
-		all = append(all, exists(conditions...))
+		all = append(append(all, placing(shown)...), c.valueThat(def, join(conditions, "AND")))
 	}
 	if choice.In != nil {
-		shown, err := enabled(c.ctx, c.tx, def)
-		c.Fail(err)
 		chosen := c.resolve(at, &choice, ids)
-		all = append(append(all, placing(shown)...), indexedIn(
-			store.SQL("SELECT FROM custom_field_choice AS c WHERE c.issue_id = i.id AND c.field_id = ? AND ?", def.ID, among("c.choice_id", chosen)),
-			Grouping(def.ID.String()).holding(store.Map(chosen, store.ID.String), def.Type == catalog.MultiSelectField)))
+		count := Grouping(def.ID.String()).holding(store.Map(chosen, store.ID.String), def.Type == catalog.MultiSelectField)
+		all = append(append(all, placing(shown)...), indexedIn("custom_field_choice", "choice_id", chosen, count, store.SQL("field_id = ?", def.ID)))
 	}
 	return all
 }

@@ -25,7 +25,7 @@ type compiler struct {
 	store.Check
 	ctx context.Context
 	tx  *store.Tx
-	// projects is where a text is looked up in the index. With nil, each issue's text is read.
+	// projects is where a text or a value is looked up in its index. With nil, each issue's own is read.
 	projects []store.ID
 	parts    int
 }
@@ -58,6 +58,9 @@ func narrow(ctx context.Context, tx *store.Tx, scope Scope, filter *Filter) (Sco
 		c.projects = scope.Projects()
 	}
 	conditions := c.filter("filter", filter, 1)
+	for _, t := range store.Map(conditions, termOf) {
+		scope = scope.only(func(id store.ID) bool { return t.within == nil || slices.Contains(t.within, id) })
+	}
 	return scope, conditions, c.Err
 }
 
@@ -141,9 +144,21 @@ func (c *compiler) reference(at, column string, counted Grouping, f *IDFilter, r
 	all := emptiness(f.IsEmpty, store.SQL(column+" IS NOT NULL"), counted)
 	if f.In != nil {
 		ids := c.resolve(at, f, resolve)
-		all = append(all, term{Query: among(column, ids), tally: counted.holding(store.Map(ids, store.ID.String), false)})
+		all = append(all, term{Query: among(column, ids), tally: counted.holding(store.Map(ids, store.ID.String), false), within: c.homes(column, ids)})
 	}
 	return all
+}
+
+// homes answers the projects of some sprints or parents. Their indexes do not tell projects apart,
+// so a list across projects would read all their issues once for each.
+func (c *compiler) homes(column string, ids []store.ID) []store.ID {
+	table := map[string]string{"i.sprint_id": "sprint", "i.parent_id": "stored_issue"}[column]
+	if table == "" || len(c.projects) < 2 || c.Err != nil {
+		return nil
+	}
+	projects, err := store.Values[store.ID](c.ctx, c.tx, store.SQL("SELECT DISTINCT project_id FROM "+table+" WHERE id = ANY(?)", ids))
+	c.Fail(err)
+	return projects
 }
 
 func (c *compiler) labels(at string, f *IDFilter) []store.Query {
@@ -153,8 +168,7 @@ func (c *compiler) labels(at string, f *IDFilter) []store.Query {
 	all := emptiness(f.IsEmpty, store.SQL("i.label_ids <> '{}'"), PerLabel)
 	if f.In != nil {
 		ids := c.resolve(at, f, plainIDs)
-		all = append(all, indexedIn(store.SQL("SELECT FROM issue_label AS l WHERE l.issue_id = i.id AND ?", among("l.label_id", ids)),
-			PerLabel.holding(store.Map(ids, store.ID.String), true)))
+		all = append(all, indexedIn("issue_label", "label_id", ids, PerLabel.holding(store.Map(ids, store.ID.String), true)))
 	}
 	return all
 }

@@ -2,6 +2,7 @@ package issue
 
 import (
 	"context"
+	"slices"
 
 	"github.com/uptrace/bun"
 
@@ -55,11 +56,24 @@ func (l *Listing) all() *bun.SelectQuery {
 	if l.scope.column != "" {
 		q.Where("?", among("i."+l.scope.column, store.Unique(l.scope.flatten().keys)))
 	}
-	for _, condition := range l.filter {
-		if joined := termOf(condition).joined; joined != nil && l.scope.wide() {
-			condition = joined
+	if !l.scope.wide() {
+		return q.Where("?", join(l.filter, "AND"))
+	}
+	terms := store.Map(l.filter, termOf)
+	source := slices.IndexFunc(terms, func(t term) bool { return t.few })
+	if source < 0 {
+		source = slices.IndexFunc(terms, func(t term) bool { return t.ids != nil })
+	}
+	for n, t := range terms {
+		switch {
+		case n == source:
+			// Without OFFSET, the planner may read the projects instead and search the array for each issue.
+			q.ModelTableExpr("(SELECT * FROM issue WHERE id = ANY(?) OFFSET 0) AS i", t.ids)
+		case t.joined != nil:
+			q.Where("?", t.joined)
+		default:
+			q.Where("?", t)
 		}
-		q.Where("?", condition)
 	}
 	return q
 }
@@ -70,6 +84,19 @@ func (l *Listing) planned(q store.Query) store.Query {
 		return store.Tailored(q)
 	}
 	return q
+}
+
+// Few answers the issues of a scope that pass a filter, where an index finds them and they are few.
+func Few(ctx context.Context, tx *store.Tx, scope Scope, filter *Filter) (ids []store.ID, few bool, err error) {
+	l, err := List(ctx, tx, scope, filter, nil, store.PageArgs{})
+	if err != nil {
+		return nil, false, err
+	}
+	if sparse, err := l.sparse(ctx, store.DefaultPageSize); !sparse {
+		return nil, false, err
+	}
+	ids, err = store.Values[store.ID](ctx, tx, store.Tailored(l.all().ColumnExpr("i.id").Limit(rareMatches+1)))
+	return ids, len(ids) <= rareMatches, err
 }
 
 func (l *Listing) pages(ctx context.Context) ([]store.Page[*Issue], error) {
@@ -87,7 +114,7 @@ func (l *Listing) pages(ctx context.Context) ([]store.Page[*Issue], error) {
 		if l.sort.byRank {
 			scope, keys = boundRanks(scope, q, seek), sortKeys{[]string{"i.rank"}, []string{"project_id", "rank"}}
 		} else {
-			l.sort.shape(q, seek.Stretch)
+			l.sort.shape(q, seek.Stretch, sparse)
 			seek.Bound(q.ColumnExpr(seek.Key + " AS sort_value"))
 		}
 		if l.sort.byField {

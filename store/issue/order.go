@@ -48,9 +48,11 @@ type Order struct {
 type sorting struct {
 	store.Order[*Issue]
 	byRank, byField bool
-	// shape limits a query to the rows of one stretch.
-	shape func(*bun.SelectQuery, store.Stretch)
+	shape           shaper
 }
+
+// A shaper limits a query to the rows of one stretch. With sparse set, it starts from the matches of a filter, not from the order.
+type shaper func(q *bun.SelectQuery, stretch store.Stretch, sparse bool)
 
 // valueless follows the issues that have a value to sort by.
 var valueless = store.By[time.Time]("i.created_at", "i.id")
@@ -63,7 +65,7 @@ func sortingOf(ctx context.Context, tx *store.Tx, scope Scope, given *Order) (*s
 	if (order.Field == ByCustomField) != (order.CustomFieldID != nil) {
 		return nil, fault.Invalid("orderBy.customFieldId", "Give customFieldId with the field CUSTOM_FIELD, and only then.")
 	}
-	s := &sorting{shape: func(*bun.SelectQuery, store.Stretch) {}}
+	s := &sorting{shape: func(*bun.SelectQuery, store.Stretch, bool) {}}
 	s.Name, s.Descending = string(order.Field)+" "+string(order.Direction), order.Direction == Descending
 
 	switch order.Field {
@@ -81,7 +83,7 @@ func sortingOf(ctx context.Context, tx *store.Tx, scope Scope, given *Order) (*s
 		sortBy(s, "i.deleted_at", func(i *Issue) time.Time { return *i.DeletedAt })
 	case ByDueDate:
 		sortByOptional(s, "i.due_date", "i.id", func(i *Issue) *store.Date { return i.DueDate },
-			func(q *bun.SelectQuery) { q.Where("i.due_date IS NOT NULL") },
+			func(q *bun.SelectQuery, _ bool) { q.Where("i.due_date IS NOT NULL") },
 			func(q *bun.SelectQuery) { q.Where("i.due_date IS NULL") })
 	case ByCustomField:
 		return s, sortByField(ctx, tx, s, *order.CustomFieldID)
@@ -98,7 +100,7 @@ func sortBy[K any](s *sorting, column string, key func(*Issue) K) {
 }
 
 // sortByOptional puts the issues with no value last in both directions.
-func sortByOptional[K any](s *sorting, column, tie string, key func(*Issue) *K, with, without func(*bun.SelectQuery)) {
+func sortByOptional[K any](s *sorting, column, tie string, key func(*Issue) *K, with func(q *bun.SelectQuery, sparse bool), without func(*bun.SelectQuery)) {
 	s.Stretches = []store.Stretch{store.By[K](column, tie), valueless}
 	s.Position = func(i *Issue) store.Position {
 		if value := key(i); value != nil {
@@ -106,9 +108,9 @@ func sortByOptional[K any](s *sorting, column, tie string, key func(*Issue) *K, 
 		}
 		return store.Position{Stretch: 1, Key: i.CreatedAt, Tie: i.ID}
 	}
-	s.shape = func(q *bun.SelectQuery, stretch store.Stretch) {
+	s.shape = func(q *bun.SelectQuery, stretch store.Stretch, sparse bool) {
 		if stretch.Key == column {
-			with(q)
+			with(q, sparse)
 		} else {
 			without(q)
 		}
@@ -120,13 +122,21 @@ func sortByField(ctx context.Context, tx *store.Tx, s *sorting, ref string) erro
 	if err != nil {
 		return err
 	}
-	value, err := valueIn(ctx, tx, def)
+	shown, err := enabled(ctx, tx, def)
 	s.byField = true
 	s.Name += " " + def.ID.String()
 	sortByOptional(s, "v.sort_key", "v.issue_id", func(i *Issue) *string { return i.SortKey },
-		func(q *bun.SelectQuery) { q.Join("JOIN custom_field_value AS v ON ?", value).ColumnExpr("v.sort_key") },
+		// OFFSET fixes which side looks the other up. Left to the planner, a wrong guess compares every pair.
+		func(q *bun.SelectQuery, sparse bool) {
+			if q.ColumnExpr("v.sort_key").Where("?", shown); sparse {
+				q.Join("CROSS JOIN LATERAL (? OFFSET 0) AS v", valueIn(def))
+				return
+			}
+			q.ModelTableExpr("custom_field_value AS v, LATERAL (SELECT * FROM issue WHERE id = v.issue_id OFFSET 0) AS i").
+				Where("v.field_id = ? AND v.project_id = part.project_id", def.ID)
+		},
 		func(q *bun.SelectQuery) {
-			q.Where("NOT EXISTS (SELECT FROM custom_field_value AS v WHERE ?)", value).ColumnExpr("NULL::text AS sort_key")
+			q.Where("NOT EXISTS (? AND ?)", valueIn(def), shown).ColumnExpr("NULL::text AS sort_key")
 		})
 	return err
 }

@@ -102,7 +102,11 @@ func (s Scope) inPart(q *bun.SelectQuery) *bun.SelectQuery {
 	if s.column != "" {
 		q.Where("i." + s.column + " = part.key")
 	}
-	return q.Where("i.project_id = part.project_id")
+	// A sprint or a parent is in one project. To say which would invite the planner to read all of it.
+	if s.column == "" || s.wide() {
+		q.Where("i.project_id = part.project_id")
+	}
+	return q
 }
 
 // share starts a query for one part's share of a query that covers them all. OFFSET has that one run only once.

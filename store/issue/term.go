@@ -13,8 +13,11 @@ type term struct {
 	store.Query
 	// joined is the same condition for a statement that wants all matches, and may start from another table's index.
 	joined store.Query
-	// few is set where the matches are known to be few.
+	// ids is an array of all matches in the scope's projects, and few is set where it is known to be short.
+	ids store.Query
 	few bool
+	// within, unless it is nil, holds the only projects that have matches.
+	within []store.ID
 	// tally counts the matches.
 	tally *tally
 	// placing is set for a condition on project and status alone, which issue_count has too.
@@ -32,10 +35,23 @@ func placing(conditions ...store.Query) []store.Query {
 	return store.Map(conditions, func(q store.Query) store.Query { return term{Query: q, placing: true} })
 }
 
-// indexedIn answers the term that another table has a row for the issue. IS TRUE keeps the planner from making
-// a join of it, which it would run again for each part of a list.
-func indexedIn(rows store.Query, count *tally) term {
-	return term{Query: store.SQL("EXISTS (?) IS TRUE", rows), joined: store.SQL("EXISTS (?)", rows), tally: count}
+// indexedIn answers the term that a table has a row for the issue, with one of the ids in a column, that meets the rest.
+// IS TRUE keeps the planner from making a join of it, which it would run again for each part of a list.
+func indexedIn(table, column string, ids []store.ID, count *tally, rest ...store.Query) term {
+	rows, also := store.SQL("SELECT FROM "+table+" WHERE issue_id = i.id"), join(rest, "AND")
+	return term{
+		Query:  store.SQL("EXISTS (? AND ? AND ?) IS TRUE", rows, among(column, ids), also),
+		joined: store.SQL("EXISTS (? AND ? AND ? IS TRUE)", rows, unseen(column, ids...), also),
+		tally:  count,
+	}
+}
+
+// rareMatches is how many matches are worth fetching from an index. More fill a page sooner when the list is read in its own order.
+const rareMatches = 2000
+
+// listed answers the term that the issue is one of a few.
+func listed(ids []store.ID) term {
+	return term{Query: store.SQL("i.id = ANY(?)", ids), ids: store.Bind(ids), few: true}
 }
 
 // join answers conditions as one. None is true for AND and false for OR.
@@ -52,6 +68,15 @@ func among(column string, ids []store.ID) store.Query {
 		return store.SQL(column+" = ?", ids[0])
 	}
 	return store.SQL(column+" = ANY(?)", ids)
+}
+
+// unseen is among with the ids hidden from the planner. It takes an id that is newer than its statistics
+// to be in no row, and would as soon read all rows with that id for each issue as look one up by its key.
+func unseen(column string, ids ...store.ID) store.Query {
+	if len(ids) == 1 {
+		return store.SQL(column+" = (SELECT ?::uuid)", ids[0])
+	}
+	return store.SQL(column+" = ANY((SELECT ?::uuid[])::uuid[])", ids)
 }
 
 // emptiness answers the condition that isEmpty asks for, given the one that holds where there is a value.

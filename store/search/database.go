@@ -23,10 +23,15 @@ type inDatabase struct {
 	tx     *store.Tx
 	query  string
 	filter store.Query
+	// asked is the filter as it was given.
+	asked *issue.Filter
 
 	projects []store.ID
 	// keyed is the issue whose key the query is, or zero.
 	keyed store.ID
+	// passing holds the issues that pass the filter, where they are few.
+	passing []store.ID
+	few     bool
 }
 
 func (s *inDatabase) order() store.Order[*issue.Issue] {
@@ -55,6 +60,11 @@ func (s *inDatabase) page(ctx context.Context, window *store.Window[*issue.Issue
 		return none, err
 	}
 	s.projects, s.keyed = scope.Projects(), keyed[0]
+	if s.asked != nil {
+		if s.passing, s.few, err = issue.Few(ctx, s.tx, scope, s.asked); err != nil {
+			return none, err
+		}
+	}
 
 	// The window reads the groups in turn, from that of its cursor, until the page is full.
 	group := store.Deref(window.After).Stretch
@@ -80,6 +90,9 @@ func (s *inDatabase) read(ctx context.Context, group int, seek store.Seek) ([]*i
 	if group == byDescription {
 		q.Where("i.title_key NOT LIKE ?", literal)
 		pattern, condition = "%X"+literal, issue.HasText(literal)
+	}
+	if s.few {
+		return s.among(ctx, q.Where("?", condition), s.passing)
 	}
 	ids, rare, err := issue.WithRareText(ctx, s.tx, pattern, s.projects)
 	if err != nil {

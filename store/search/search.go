@@ -56,7 +56,8 @@ func Issues(ctx context.Context, tx *store.Tx, service *Service, in Input) (*Res
 		filter = store.SQL("true")
 	}
 	args := store.PageArgs{First: in.First, After: in.After}
-	local, remote := &inDatabase{tx: tx, query: in.Query, filter: filter}, &inService{tx: tx, service: service, query: in.Query, filter: filter}
+	local := &inDatabase{tx: tx, query: in.Query, filter: filter, asked: in.Filter}
+	remote := &inService{tx: tx, service: service, query: in.Query, filter: filter}
 	// At most one of the two can read a cursor.
 	localWindow, localErr := local.order().Window(args)
 	remoteWindow, remoteErr := remote.order().Window(args)
