@@ -77,6 +77,9 @@ func TestShortcutsAnswerAsReadingTheIssuesDoes(t *testing.T) {
 		func() vars {
 			return vars{"customField": vars{"fieldId": points, "number": vars{"gte": random.IntN(5)}}}
 		},
+		func() vars {
+			return vars{"customField": vars{"fieldId": one(points, team), "isEmpty": random.IntN(2) == 0}}
+		},
 		func() vars { return vars{"text": one("re", "blue")} },
 		func() vars {
 			return vars{one("label", "assignee", "sprint", "type"): vars{"isEmpty": random.IntN(2) == 0}}

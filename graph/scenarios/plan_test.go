@@ -45,6 +45,7 @@ func TestListsOfANewProjectReadEachIssueAFewTimes(t *testing.T) {
 		"no number":  {CustomField: &issue.CustomFieldFilter{FieldID: points, IsEmpty: new(true)}},
 		"unassigned": {Assignee: &issue.IDFilter{IsEmpty: new(true)}},
 		"sprint":     {Sprint: &issue.IDFilter{In: []string{sprint}}},
+		"backlog":    {Sprint: &issue.IDFilter{IsEmpty: new(true)}},
 		"parent":     {Parent: &issue.IDFilter{In: []string{epic}}},
 	} {
 		for _, order := range []*issue.Order{{Field: issue.ByRank}, {Field: issue.ByCustomField, CustomFieldID: &points}} {

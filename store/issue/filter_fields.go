@@ -27,6 +27,15 @@ func valueIn(def *catalog.CustomField) store.Query {
 	return store.SQL("SELECT * FROM custom_field_value AS v WHERE v.issue_id = i.id AND (?) IS TRUE", unseen("v.field_id", def.ID))
 }
 
+// valueEmptiness answers the term that there is no such value, or that there is one. OFFSET keeps a join out of each part of a list.
+func valueEmptiness(isEmpty bool, value store.Query) term {
+	test := "EXISTS"
+	if isEmpty {
+		test = "NOT EXISTS"
+	}
+	return term{Query: store.SQL(test+" (? OFFSET 0)", value), joined: store.SQL(test+" (?)", value)}
+}
+
 // valueThat answers the term that the issue's value v in a field meets a condition.
 func (c *compiler) valueThat(def *catalog.CustomField, condition store.Query) term {
 	t := term{Query: store.SQL("EXISTS (SELECT FROM (? OFFSET 0) AS v WHERE ?)", valueIn(def), condition)}
@@ -67,13 +76,17 @@ func (c *compiler) customField(at string, f *CustomFieldFilter) []store.Query {
 	}
 	shown, err := enabled(c.ctx, c.tx, def)
 	c.Fail(err)
-	hasValue := store.SQL("EXISTS (? AND ?)", valueIn(def), shown)
 
 	date, choice, ids := store.Deref(f.Date), store.Deref(f.Option), plainIDs
 	if f.User != nil {
 		choice, ids = *f.User, c.userIDs
 	}
-	all := slices.Concat(emptiness(f.IsEmpty, hasValue, ""), emptiness(date.IsEmpty, hasValue, ""), emptiness(choice.IsEmpty, hasValue, ""))
+	var all []store.Query
+	for _, isEmpty := range []*bool{f.IsEmpty, date.IsEmpty, choice.IsEmpty} {
+		if isEmpty != nil {
+			all = append(all, valueEmptiness(*isEmpty, store.SQL("? AND ?", valueIn(def), shown)))
+		}
+	}
 	if conditions := slices.Concat(
 		c.fieldText(at+".text", store.Deref(f.Text)),
 		store.Deref(f.Number).conditions("v.sort_key", func(n float64) any { return field.NumberKey(n) }),

@@ -105,14 +105,14 @@ func (l *Listing) pages(ctx context.Context) ([]store.Page[*Issue], error) {
 		if err != nil {
 			return nil, err
 		}
-		q, read := l.matching(), mergeParts
+		q, project, read := l.matching(), "part.project_id", mergeParts
 		if sparse {
-			q, read = l.scope.share(l.all().ColumnExpr("i.*")), sortMatches
+			q, project, read = l.all(), "i.project_id", sortMatches
 		}
 		scope, columns := l.scope, "?Columns"
 		keys := sortKeys{[]string{seek.Key, seek.Tie}, []string{"sort_value", "id"}}
 		if l.sort.byRank {
-			scope, keys = boundRanks(scope, q, seek), sortKeys{[]string{"i.rank"}, []string{"project_id", "rank"}}
+			scope, keys = boundRanks(scope, q, project, seek), sortKeys{[]string{"i.rank"}, []string{"project_id", "rank"}}
 		} else {
 			l.sort.shape(q, seek.Stretch, sparse)
 			seek.Bound(q.ColumnExpr(seek.Key + " AS sort_value"))
@@ -140,20 +140,21 @@ func mergeParts(scope Scope, q *bun.SelectQuery, columns string, seek store.Seek
 // sortMatches finds the rows of all parts at once, and answers the first for each list.
 func sortMatches(scope Scope, q *bun.SelectQuery, columns string, seek store.Seek, keys sortKeys) store.Query {
 	return store.Select[Issue]().ColumnExpr("list, "+columns).
-		ModelTableExpr("(SELECT *, row_number() OVER (PARTITION BY list ORDER BY "+seek.Order(keys.list...)+") AS place FROM (?) AS i) AS i", scope.eachPart(q)).
+		ModelTableExpr("(SELECT *, row_number() OVER (PARTITION BY list ORDER BY "+seek.Order(keys.list...)+") AS place FROM (?) AS i) AS i",
+			scope.eachPart(scope.share(q).ColumnExpr("i.*"))).
 		Where("place <= ?", seek.Limit).Order("list", "place")
 }
 
 // boundRanks is Seek.Bound for the order of ranks, which goes project by project. A position's tie is its project,
 // and it bounds that project alone; the answered scope lacks the projects that lie beyond it.
-func boundRanks(scope Scope, q *bun.SelectQuery, seek store.Seek) Scope {
+func boundRanks(scope Scope, q *bun.SelectQuery, projectColumn string, seek store.Seek) Scope {
 	if low := seek.Low; low != nil {
 		scope = scope.only(func(project store.ID) bool { return project.Compare(low.Tie) >= 0 })
-		q.Where("i.rank > CASE part.project_id WHEN ? THEN ? ELSE '' END", low.Tie, low.Key)
+		q.Where("i.rank > CASE "+projectColumn+" WHEN ? THEN ? ELSE '' END", low.Tie, low.Key)
 	}
 	if high := seek.High; high != nil {
 		scope = scope.only(func(project store.ID) bool { return project.Compare(high.Tie) <= 0 })
-		q.Where("i.rank < CASE part.project_id WHEN ? THEN ? ELSE '~' END", high.Tie, high.Key)
+		q.Where("i.rank < CASE "+projectColumn+" WHEN ? THEN ? ELSE '~' END", high.Tie, high.Key)
 	}
 	return scope
 }

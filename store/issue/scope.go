@@ -109,7 +109,8 @@ func (s Scope) inPart(q *bun.SelectQuery) *bun.SelectQuery {
 	return q
 }
 
-// share starts a query for one part's share of a query that covers them all. OFFSET has that one run only once.
+// share starts a query for one part's share of a query that covers them all. OFFSET has that one run only once,
+// provided that nothing else is joined to the share.
 func (s Scope) share(all store.Query) *bun.SelectQuery {
 	return s.inPart(store.Select[Issue]().ModelTableExpr("(? OFFSET 0) AS i", all))
 }
