@@ -52,12 +52,14 @@ func always(request load.Request) func([]byte) load.Request {
 	return func([]byte) load.Request { return request }
 }
 
-// compare warms each contender up, and then gives them rounds in turn, so that a slow spell of the machine falls on all.
+// compare warms each contender up, and then gives them rounds in a rotating order, so that a slow spell of the machine falls on all.
 func (r *rig) compare(ctx context.Context, length int, contenders []contender, targets ...report.Target) ([]report.Result, error) {
 	d := time.Duration(length) * r.Round
 	samples := make([][]load.Sample, len(contenders))
 	for round := range warmUps + r.Rounds {
-		for n, c := range contenders {
+		for turn := range contenders {
+			n := (round + turn) % len(contenders)
+			c := contenders[n]
 			if c.round == nil {
 				c.round = c.For
 			}

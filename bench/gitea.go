@@ -45,6 +45,15 @@ ENABLED = false
 LEVEL = Error
 `
 
+// withGitea adds Gitea to the contenders, where it is wanted.
+func (r *rig) withGitea(ctx context.Context, contenders []contender) ([]contender, error) {
+	if !r.wants(gitea) {
+		return contenders, nil
+	}
+	edits, err := r.startGitea(ctx)
+	return append(contenders, edits), err
+}
+
 // startGitea answers edits of random titles in a repository as large as the big project, on Docket's PostgreSQL.
 func (r *rig) startGitea(ctx context.Context) (c contender, err error) {
 	address := freeAddress()

@@ -37,15 +37,11 @@ func (r *rig) startPostGraphile(ctx context.Context) error {
 	if err := execute(ctx, r.owner, string(functions)); err != nil {
 		return err
 	}
-	session, err := r.sessionOptions(ctx)
-	if err != nil {
-		return err
-	}
 	var started []*process
 	for n := range runtime.NumCPU() {
 		address := freeAddress()
 		cmd := exec.Command(node, peerFolder+"/server.js", address)
-		cmd.Env = append(os.Environ(), "NODE_ENV=production", "GRAPHILE_ENV=production", "PGOPTIONS="+session,
+		cmd.Env = append(os.Environ(), "NODE_ENV=production", "GRAPHILE_ENV=production", "PGOPTIONS=-c search_path=docket -c jit=off",
 			"DATABASE_URL="+r.url(r.database), "AUTH_SECRET="+r.secret)
 		p, err := r.start(ctx, fmt.Sprint("postgraphile-", n), cmd, address, "/readyz")
 		if err != nil {

@@ -36,7 +36,6 @@ type rig struct {
 	major   int
 	// site is the data that most scenarios use, and Docket on it.
 	*site
-	large   *site
 	peer    []*process
 	closers []func()
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -25,38 +26,37 @@ func strains() []scenario {
 	}
 }
 
-// scale compares a query, or with none a drag, in the huge project and the small one. The huge one has a database
-// of its own, so that the small one does not pay for its indexes. That database is too large to copy for each run.
+// scale compares a query, or with none a drag, in the huge project and the small one. Each is alone in a database.
 func scale(name, query string) scenario {
 	return scenario{"scale/" + name, func(ctx context.Context, r *rig) ([]report.Result, error) {
-		if r.large == nil {
-			database, err := r.seeded(ctx, "large", huge)
-			if err != nil {
-				return nil, err
-			}
-			if r.large, err = r.serve(ctx, "large", database); err != nil {
-				return nil, err
-			}
-		}
+		defer r.closeTo(len(r.closers))
 		var contenders []contender
 		for _, side := range []struct {
 			name string
-			*site
 			project
-		}{{"1,000,000 issues", r.large, huge}, {"1,000 issues", r.site, small}} {
-			p, err := r.project(ctx, side.site, side.project)
+		}{{"1,000,000 issues", huge}, {"1,000 issues", small}} {
+			// The huge one is too large to copy for each run, so both keep their drags.
+			database, err := r.seeded(ctx, strings.ToLower(side.key), side.project)
+			if err != nil {
+				return nil, err
+			}
+			s, err := r.serve(ctx, side.key, database)
+			if err != nil {
+				return nil, err
+			}
+			p, err := r.project(ctx, s, side.project)
 			if err != nil {
 				return nil, err
 			}
 			next := requests(query, p, side.size)
 			if query == "" {
-				d, err := r.dragger(ctx, side.site, side.project)
+				d, err := r.dragger(ctx, s, side.project)
 				if err != nil {
 					return nil, err
 				}
 				next = d.next
 			}
-			contenders = append(contenders, r.caller(side.name, mainTenant, next, side.docket))
+			contenders = append(contenders, r.caller(side.name, mainTenant, next, s.docket))
 		}
 		return r.compare(ctx, 2, contenders, report.Target{Metric: report.P50, Against: contenders[1].name, Goal: 1.5})
 	}}

@@ -41,7 +41,14 @@ func busy(name, query string, input func(*seed.Project) object) scenario {
 			return nil, err
 		}
 		next := func([]byte) load.Request { return load.GraphQL(query, object{"input": input(p)}) }
-		return r.compare(ctx, 1, []contender{r.caller(docket, mainTenant, next, r.docket)})
+		contenders := []contender{r.caller(docket, mainTenant, next, r.docket)}
+		if query == updateIssue { // This is the very job that Gitea's side does.
+			defer r.closeTo(len(r.closers))
+			if contenders, err = r.withGitea(ctx, contenders); err != nil {
+				return nil, err
+			}
+		}
+		return r.compare(ctx, 2, contenders, report.Target{Metric: report.Rate, Against: gitea})
 	}}
 }
 
@@ -59,14 +66,10 @@ func drag(ctx context.Context, r *rig) ([]report.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	contenders := []contender{r.caller(docket, mainTenant, d.next, r.docket)}
-	if r.wants(gitea) {
-		defer r.closeTo(len(r.closers))
-		edits, err := r.startGitea(ctx)
-		if err != nil {
-			return nil, err
-		}
-		contenders = append(contenders, edits)
+	defer r.closeTo(len(r.closers))
+	contenders, err := r.withGitea(ctx, []contender{r.caller(docket, mainTenant, d.next, r.docket)})
+	if err != nil {
+		return nil, err
 	}
 	if r.wants(pgbench) {
 		contenders = append(contenders, r.dragFloor(d, contenders[0].Endpoints[0]))

@@ -18,7 +18,7 @@ var tables = []struct{ name, columns string }{
 	{"issue_text", "issue_id project_id folded description"},
 	{"activity", "issue_id created_at id kind from_id from_text to_id to_text actor_id"},
 	{"custom_field_value", "issue_id field_id project_id type value_text value_number value_date value_json sort_key folded_text"},
-	{"custom_field_choice", "issue_id field_id choice_id"},
+	{"custom_field_choice", "issue_id field_id choice_id project_id"},
 	{"stored_comment", "id issue_id author_id created_at body"},
 	{"stored_link", "id space_id type_id source_id target_id"},
 }

@@ -190,7 +190,7 @@ func (g *generator) values(id store.ID, created time.Time) {
 		}
 		g.add("custom_field_value", id, def.ID, g.project.ID, string(f.kind), text, number, date, list, key, folded)
 		for _, choice := range choices {
-			g.add("custom_field_choice", id, def.ID, choice)
+			g.add("custom_field_choice", id, def.ID, choice, g.project.ID)
 		}
 	}
 }
