@@ -122,22 +122,23 @@ GRANT EXECUTE ON FUNCTION issues_with_text TO pg_database_owner;
 
 -- An index of stored_issue.label_ids, kept by triggers: array operators cannot use one under a policy.
 CREATE TABLE issue_label (
-    issue_id uuid,
-    label_id uuid,
-    tenant   tenant,
-    space_id uuid NOT NULL,
+    issue_id   uuid,
+    label_id   uuid,
+    tenant     tenant,
+    space_id   uuid NOT NULL,
+    project_id uuid NOT NULL,
     PRIMARY KEY (issue_id, label_id, tenant),
     FOREIGN KEY (issue_id, tenant) REFERENCES stored_issue ON DELETE CASCADE,
     FOREIGN KEY (label_id, space_id, tenant) REFERENCES label
 );
-CREATE INDEX ON issue_label (label_id, issue_id, tenant);
+CREATE INDEX ON issue_label (label_id, project_id, issue_id, tenant);
 
 CREATE FUNCTION index_labels() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     IF TG_OP = 'UPDATE' THEN
         DELETE FROM docket.issue_label WHERE issue_id = NEW.id AND tenant = NEW.tenant;
     END IF;
-    INSERT INTO docket.issue_label SELECT NEW.id, unnest(NEW.label_ids), NEW.tenant, NEW.space_id;
+    INSERT INTO docket.issue_label SELECT NEW.id, unnest(NEW.label_ids), NEW.tenant, NEW.space_id, NEW.project_id;
     RETURN NULL;
 END $$;
 CREATE TRIGGER label_new AFTER INSERT ON stored_issue

@@ -28,14 +28,15 @@ CREATE INDEX ON custom_field_value (field_id, project_id, sort_key, issue_id, te
 
 -- An index of the options and people that values name: jsonb operators cannot use one under a policy.
 CREATE TABLE custom_field_choice (
-    issue_id  uuid,
-    field_id  uuid,
-    choice_id uuid,
-    tenant    tenant,
+    issue_id   uuid,
+    field_id   uuid,
+    choice_id  uuid,
+    tenant     tenant,
+    project_id uuid NOT NULL,
     PRIMARY KEY (issue_id, field_id, choice_id, tenant),
     FOREIGN KEY (issue_id, field_id, tenant) REFERENCES custom_field_value ON DELETE CASCADE
 );
-CREATE INDEX ON custom_field_choice (choice_id, field_id, issue_id, tenant);
+CREATE INDEX ON custom_field_choice (choice_id, field_id, project_id, issue_id, tenant);
 
 -- Values that name a person sort by that person's name.
 CREATE FUNCTION resort_person() RETURNS trigger LANGUAGE plpgsql AS $$

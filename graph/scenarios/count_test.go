@@ -108,7 +108,9 @@ func TestShortcutsAnswerAsReadingTheIssuesDoes(t *testing.T) {
 		}
 		if round == 2*len(conditions) {
 			p.do("deleteLabel", vars{"id": labels[2], "replacementId": labels[0]})
-			labels = labels[:2]
+			p.do("updateCustomField", vars{"id": team, "options": []vars{{"id": teams[1], "name": "Green"}, {"id": teams[2], "name": "Red"}},
+				"optionMappings": []vars{{"fromId": teams[0], "toId": teams[2]}}})
+			labels, teams = labels[:2], teams[1:]
 		}
 		filter := vars{"and": []vars{conditions[round%len(conditions)](), companions[random.IntN(len(companions))]}}
 		args := vars{"order": orders[random.IntN(len(orders))], "first": []int{1, 3, 50}[random.IntN(3)]}

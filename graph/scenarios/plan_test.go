@@ -34,15 +34,20 @@ func TestListsOfANewProjectReadEachIssueAFewTimes(t *testing.T) {
 		p.sibling(fmt.Sprint("P", n))
 	}
 	points, _ := p.field("Points", "NUMBER")
+	team, teams := p.field("Team", "SINGLE_SELECT", "Red", "Blue")
+	labels := []string{p.add("Label", "rare"), p.add("Label", "common")}
 	sprint, epic := p.sprint("One"), p.typed("Epic", "Epic", nil)
 	p.fill(issues, func(n int) vars {
-		return vars{"title": "Fails", "sprintId": sprint, "parentId": epic, "customFields": []vars{{"fieldId": points, "number": n}}}
+		return vars{"title": "Fails", "sprintId": sprint, "parentId": epic, "labelIds": labels[min(n%5, 1):],
+			"customFields": []vars{{"fieldId": points, "number": n}, {"fieldId": team, "optionId": teams[[]string{"Red", "Blue"}[min(n%5, 1)]]}}}
 	})
 
 	positive := &issue.CustomFieldFilter{FieldID: points, Number: &issue.NumberFilter{Range: issue.Range[float64]{Gt: new(0.0)}}}
 	for name, filter := range map[string]*issue.Filter{
 		"number":     {CustomField: positive},
 		"no number":  {CustomField: &issue.CustomFieldFilter{FieldID: points, IsEmpty: new(true)}},
+		"option":     {CustomField: &issue.CustomFieldFilter{FieldID: team, Option: &issue.IDFilter{In: []string{teams["Red"]}}}},
+		"labels":     {Label: &issue.IDFilter{In: labels[1:]}, And: []*issue.Filter{{Label: &issue.IDFilter{In: labels[:1]}}}},
 		"unassigned": {Assignee: &issue.IDFilter{IsEmpty: new(true)}},
 		"sprint":     {Sprint: &issue.IDFilter{In: []string{sprint}}},
 		"backlog":    {Sprint: &issue.IDFilter{IsEmpty: new(true)}},

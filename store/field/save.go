@@ -26,7 +26,7 @@ type row struct {
 type choice struct {
 	bun.BaseModel `bun:"table:custom_field_choice"`
 
-	IssueID, FieldID, ChoiceID store.ID
+	IssueID, FieldID, ChoiceID, ProjectID store.ID
 }
 
 // Writes collects the values that an operation changes.
@@ -59,7 +59,7 @@ func (w *Writes) Add(issue, project store.ID, def *catalog.CustomField, v *Value
 	}
 	w.rows = append(w.rows, r)
 	for _, id := range choices {
-		w.choices = append(w.choices, &choice{IssueID: issue, FieldID: def.ID, ChoiceID: id})
+		w.choices = append(w.choices, &choice{IssueID: issue, FieldID: def.ID, ChoiceID: id, ProjectID: project})
 	}
 }
 

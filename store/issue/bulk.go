@@ -128,8 +128,8 @@ func ReplaceOption(ctx context.Context, tx *store.Tx, def *catalog.CustomField, 
 	if err != nil {
 		return err
 	}
-	gained, err := store.Values[store.ID](ctx, tx, store.SQL(`INSERT INTO custom_field_choice (issue_id, field_id, choice_id)
-		SELECT issue_id, field_id, ?::uuid FROM custom_field_choice WHERE choice_id = ? ON CONFLICT DO NOTHING RETURNING issue_id`, to.ID, from.ID))
+	gained, err := store.Values[store.ID](ctx, tx, store.SQL(`INSERT INTO custom_field_choice (issue_id, field_id, project_id, choice_id)
+		SELECT issue_id, field_id, project_id, ?::uuid FROM custom_field_choice WHERE choice_id = ? ON CONFLICT DO NOTHING RETURNING issue_id`, to.ID, from.ID))
 	set := store.SQL("value_text = ?", to.ID.String())
 	if def.Type == catalog.MultiSelectField {
 		set = store.SQL(`value_json = (SELECT jsonb_agg(choice_id ORDER BY choice_id) FROM custom_field_choice

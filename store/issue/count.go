@@ -2,7 +2,6 @@ package issue
 
 import (
 	"context"
-	"slices"
 
 	"github.com/docket/docket/store"
 )
@@ -81,32 +80,4 @@ func (l *Listing) counts(ctx context.Context) ([]int, error) {
 		q = l.planned(l.scope.eachPart(l.matching().ColumnExpr("count(*)")))
 	}
 	return store.Counts(ctx, l.tx, len(l.scope.lists), q)
-}
-
-// sparse reports whether so few issues pass the filter that sorting them all is quicker than reading
-// each part in its order until it has filled a page.
-func (l *Listing) sparse(ctx context.Context, limit int) (bool, error) {
-	if !l.scope.wide() {
-		return false, nil
-	}
-	terms := store.Map(l.filter, termOf)
-	if slices.ContainsFunc(terms, func(t term) bool { return t.few }) {
-		return true, nil
-	}
-	// Where the order and the condition are both on the issue's own row, the planner chooses.
-	terms = store.Filter(terms, func(t term) bool { return t.tally != nil && (t.joined != nil || l.sort.byField) })
-	tallies := store.Map(terms, func(t term) *tally { return t.tally })
-	if len(tallies) == 0 {
-		return false, nil
-	}
-	sums := make([][]int, 1+len(tallies))
-	for n, t := range append([]*tally{everyIssue}, tallies...) {
-		store.QueueValues(l.tx, &sums[n], store.SQL("SELECT coalesce(sum(sum), 0)::bigint FROM (?) AS i", l.scope.inCounts("sum("+t.amount+")", "()", t.rows)))
-	}
-	if err := l.tx.Flush(ctx); err != nil {
-		return false, err
-	}
-	// Each part passes over size/matches issues for each that it finds. A match that is looked up and sorted costs about four of those.
-	size, matches := sums[0][0], slices.Min(slices.Concat(sums[1:]...))
-	return 4*matches*matches <= len(slices.Concat(l.scope.lists...))*limit*size, nil
 }

@@ -23,8 +23,9 @@ func enabled(ctx context.Context, tx *store.Tx, def *catalog.CustomField) (store
 }
 
 // valueIn selects the value v that the issue i holds in a field. IS TRUE leaves the issue as the only way to it.
+// The subquery hides the field from the planner, which takes one that is newer than its statistics to be in no row.
 func valueIn(def *catalog.CustomField) store.Query {
-	return store.SQL("SELECT * FROM custom_field_value AS v WHERE v.issue_id = i.id AND (?) IS TRUE", unseen("v.field_id", def.ID))
+	return store.SQL("SELECT * FROM custom_field_value AS v WHERE v.issue_id = i.id AND (v.field_id = (SELECT ?::uuid)) IS TRUE", def.ID)
 }
 
 // valueEmptiness answers the term that there is no such value, or that there is one. OFFSET keeps a join out of each part of a list.
@@ -97,7 +98,8 @@ func (c *compiler) customField(at string, f *CustomFieldFilter) []store.Query {
 	if choice.In != nil {
 		chosen := c.resolve(at, &choice, ids)
 		count := Grouping(def.ID.String()).holding(store.Map(chosen, store.ID.String), def.Type == catalog.MultiSelectField)
-		all = append(append(all, placing(shown)...), indexedIn("custom_field_choice", "choice_id", chosen, count, store.SQL("field_id = ?", def.ID)))
+		all = append(append(all, placing(shown)...),
+			c.indexedIn("custom_field_choice", store.SQL("field_id = ? AND ?", def.ID, among("choice_id", chosen)), count))
 	}
 	return all
 }

@@ -168,7 +168,7 @@ func (c *compiler) labels(at string, f *IDFilter) []store.Query {
 	all := emptiness(f.IsEmpty, store.SQL("i.label_ids <> '{}'"), PerLabel)
 	if f.In != nil {
 		ids := c.resolve(at, f, plainIDs)
-		all = append(all, indexedIn("issue_label", "label_id", ids, PerLabel.holding(store.Map(ids, store.ID.String), true)))
+		all = append(all, c.indexedIn("issue_label", among("label_id", ids), PerLabel.holding(store.Map(ids, store.ID.String), true)))
 	}
 	return all
 }

@@ -2,7 +2,6 @@ package issue
 
 import (
 	"context"
-	"slices"
 
 	"github.com/uptrace/bun"
 
@@ -18,6 +17,7 @@ type Listing struct {
 	filter []store.Query
 	sort   *sorting
 	window *store.Window[*Issue]
+	lead   lead
 }
 
 // List checks its arguments and answers a listing that has read no issue yet. filter and order may be nil.
@@ -42,40 +42,13 @@ func List(ctx context.Context, tx *store.Tx, scope Scope, filter *Filter, order 
 		}
 	}
 	l.Pages, l.Counts = l.pages, l.counts
-	return l, nil
+	l.lead, err = l.findLead(ctx)
+	return l, err
 }
 
 // matching starts a query for the issues of one part that pass the filter.
 func (l *Listing) matching() *bun.SelectQuery {
 	return l.scope.inPart(l.scope.issues()).Where("?", join(l.filter, "AND"))
-}
-
-// all starts a query for the issues of all parts that pass the filter.
-func (l *Listing) all() *bun.SelectQuery {
-	q := l.scope.issues().Where("?", among("i.project_id", l.scope.Projects()))
-	if l.scope.column != "" {
-		q.Where("?", among("i."+l.scope.column, store.Unique(l.scope.flatten().keys)))
-	}
-	if !l.scope.wide() {
-		return q.Where("?", join(l.filter, "AND"))
-	}
-	terms := store.Map(l.filter, termOf)
-	source := slices.IndexFunc(terms, func(t term) bool { return t.few })
-	if source < 0 {
-		source = slices.IndexFunc(terms, func(t term) bool { return t.ids != nil })
-	}
-	for n, t := range terms {
-		switch {
-		case n == source:
-			// Without OFFSET, the planner may read the projects instead and search the array for each issue.
-			q.ModelTableExpr("(SELECT * FROM issue WHERE id = ANY(?) OFFSET 0) AS i", t.ids)
-		case t.joined != nil:
-			q.Where("?", t.joined)
-		default:
-			q.Where("?", t)
-		}
-	}
-	return q
 }
 
 // planned has a filtered statement planned for its values: a rare one wants its own index, a common one the order's.
@@ -86,25 +59,9 @@ func (l *Listing) planned(q store.Query) store.Query {
 	return q
 }
 
-// Few answers the issues of a scope that pass a filter, where an index finds them and they are few.
-func Few(ctx context.Context, tx *store.Tx, scope Scope, filter *Filter) (ids []store.ID, few bool, err error) {
-	l, err := List(ctx, tx, scope, filter, nil, store.PageArgs{})
-	if err != nil {
-		return nil, false, err
-	}
-	if sparse, err := l.sparse(ctx, store.DefaultPageSize); !sparse {
-		return nil, false, err
-	}
-	ids, err = store.Values[store.ID](ctx, tx, store.Tailored(l.all().ColumnExpr("i.id").Limit(rareMatches+1)))
-	return ids, len(ids) <= rareMatches, err
-}
-
 func (l *Listing) pages(ctx context.Context) ([]store.Page[*Issue], error) {
 	return l.window.Load(len(l.scope.lists), func(seek store.Seek) ([][]*Issue, error) {
-		sparse, err := l.sparse(ctx, seek.Limit)
-		if err != nil {
-			return nil, err
-		}
+		sparse := l.sparse(seek.Limit)
 		q, project, read := l.matching(), "part.project_id", mergeParts
 		if sparse {
 			q, project, read = l.all(), "i.project_id", sortMatches

@@ -11,7 +11,7 @@ import (
 // That counts only at the top of a filter: beneath OR and NOT it is a condition like any other.
 type term struct {
 	store.Query
-	// joined is the same condition for a statement that wants all matches, and may start from another table's index.
+	// joined is the same condition as a join, for a statement that wants all matches.
 	joined store.Query
 	// ids is an array of all matches in the scope's projects, and few is set where it is known to be short.
 	ids store.Query
@@ -35,14 +35,13 @@ func placing(conditions ...store.Query) []store.Query {
 	return store.Map(conditions, func(q store.Query) store.Query { return term{Query: q, placing: true} })
 }
 
-// indexedIn answers the term that a table has a row for the issue, with one of the ids in a column, that meets the rest.
+// indexedIn answers the term that a table has a row for the issue that meets a condition.
 // IS TRUE keeps the planner from making a join of it, which it would run again for each part of a list.
-func indexedIn(table, column string, ids []store.ID, count *tally, rest ...store.Query) term {
-	rows, also := store.SQL("SELECT FROM "+table+" WHERE issue_id = i.id"), join(rest, "AND")
+func (c *compiler) indexedIn(table string, condition store.Query, count *tally) term {
 	return term{
-		Query:  store.SQL("EXISTS (? AND ? AND ?) IS TRUE", rows, among(column, ids), also),
-		joined: store.SQL("EXISTS (? AND ? AND ? IS TRUE)", rows, unseen(column, ids...), also),
-		tally:  count,
+		Query: store.SQL("EXISTS (SELECT FROM "+table+" WHERE issue_id = i.id AND ?) IS TRUE", condition),
+		ids:   store.SQL("ARRAY(SELECT issue_id FROM "+table+" WHERE ? AND project_id = ANY(?))", condition, c.projects),
+		tally: count,
 	}
 }
 
@@ -68,15 +67,6 @@ func among(column string, ids []store.ID) store.Query {
 		return store.SQL(column+" = ?", ids[0])
 	}
 	return store.SQL(column+" = ANY(?)", ids)
-}
-
-// unseen is among with the ids hidden from the planner. It takes an id that is newer than its statistics
-// to be in no row, and would as soon read all rows with that id for each issue as look one up by its key.
-func unseen(column string, ids ...store.ID) store.Query {
-	if len(ids) == 1 {
-		return store.SQL(column+" = (SELECT ?::uuid)", ids[0])
-	}
-	return store.SQL(column+" = ANY((SELECT ?::uuid[])::uuid[])", ids)
 }
 
 // emptiness answers the condition that isEmpty asks for, given the one that holds where there is a value.

@@ -133,7 +133,7 @@ func (e *editor) transfer(tree []*Issue, root *Issue, target *project.Project, h
 			departures = append(departures, change.Change{Kind: change.IssueTransferred, ProjectID: root.ProjectID, IssueID: d.ID, Left: true})
 		}
 	}
-	for _, table := range []string{"issue_text", "custom_field_value"} {
+	for _, table := range []string{"issue_text", "issue_label", "custom_field_value", "custom_field_choice"} {
 		e.tx.Queue(store.SQL("UPDATE "+table+" SET project_id = ? WHERE issue_id = ANY(?)", target.ID, store.Map(tree, IDOf)))
 	}
 	saveKeys(e.tx, drafts)

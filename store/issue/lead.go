@@ -1,0 +1,98 @@
+package issue
+
+import (
+	"context"
+	"slices"
+
+	"github.com/uptrace/bun"
+
+	"github.com/docket/docket/store"
+)
+
+// lead is the condition of a filter that has the fewest matches, as far as is known. A statement that wants all
+// matches starts from it. The planner cannot be left to choose: it knows nothing of a new project or label.
+type lead struct {
+	// place is the condition's place in the filter, or -1.
+	place int
+	// few is set where its matches are known to be few.
+	few bool
+	// matches of the scope's size issues pass it. Size is 0 where they were not counted.
+	matches, size int
+}
+
+func (l *Listing) findLead(ctx context.Context) (lead, error) {
+	if !l.scope.wide() {
+		return lead{place: -1}, nil
+	}
+	terms := store.Map(l.filter, termOf)
+	if few := slices.IndexFunc(terms, func(t term) bool { return t.few }); few >= 0 {
+		return lead{place: few, few: true}, nil
+	}
+	best := lead{place: slices.IndexFunc(terms, func(t term) bool { return t.ids != nil })}
+	// Where the order and the conditions are all on the issue's own row, the planner chooses.
+	if best.place < 0 && !l.sort.byField || !slices.ContainsFunc(terms, func(t term) bool { return t.tally != nil }) {
+		return best, nil
+	}
+
+	sums := make([][]int, len(terms)+1)
+	for n, t := range append(terms, term{tally: everyIssue}) {
+		if t.tally != nil {
+			store.QueueValues(l.tx, &sums[n], store.SQL("SELECT coalesce(sum(sum), 0)::bigint FROM (?) AS i",
+				l.scope.inCounts("sum("+t.tally.amount+")", "()", t.tally.rows)))
+		}
+	}
+	if err := l.tx.Flush(ctx); err != nil {
+		return best, err
+	}
+	size := sums[len(terms)][0]
+	best = lead{place: -1, matches: size, size: size}
+	for n, t := range terms {
+		matches := size
+		if t.tally != nil {
+			matches = sums[n][0]
+		} else if t.ids != nil {
+			matches = size / 5 // A guess, for a text or a range that is known only not to be rare.
+		}
+		if matches < best.matches {
+			best.place, best.matches = n, matches
+		}
+	}
+	return best, nil
+}
+
+// sparse reports whether so few issues pass the filter that sorting them all is quicker than reading
+// each part in its order until it has filled a page.
+func (l *Listing) sparse(limit int) bool {
+	// Each part passes over size/matches issues for each that it finds. A match that is looked up and sorted costs about four of those.
+	return l.lead.few || l.lead.size > 0 && 4*l.lead.matches*l.lead.matches <= len(slices.Concat(l.scope.lists...))*limit*l.lead.size
+}
+
+// all starts a query for the issues of all parts that pass the filter.
+func (l *Listing) all() *bun.SelectQuery {
+	q := l.scope.issues().Where("?", among("i.project_id", l.scope.Projects()))
+	if l.scope.column != "" {
+		q.Where("?", among("i."+l.scope.column, store.Unique(l.scope.flatten().keys)))
+	}
+	for n, t := range store.Map(l.filter, termOf) {
+		switch {
+		case n == l.lead.place && t.ids != nil:
+			// Without OFFSET, the planner may read the projects instead and search the array for each issue.
+			q.ModelTableExpr("(SELECT * FROM issue WHERE id = ANY(?) OFFSET 0) AS i", t.ids)
+		case t.joined != nil && l.scope.wide():
+			q.Where("?", t.joined)
+		default:
+			q.Where("?", t)
+		}
+	}
+	return q
+}
+
+// Few answers the issues of a scope that pass a filter, where an index finds them and they are few.
+func Few(ctx context.Context, tx *store.Tx, scope Scope, filter *Filter) (ids []store.ID, few bool, err error) {
+	l, err := List(ctx, tx, scope, filter, nil, store.PageArgs{})
+	if err != nil || !l.sparse(store.DefaultPageSize) {
+		return nil, false, err
+	}
+	ids, err = store.Values[store.ID](ctx, tx, store.Tailored(l.all().ColumnExpr("i.id").Limit(rareMatches+1)))
+	return ids, len(ids) <= rareMatches, err
+}
