@@ -44,11 +44,11 @@ func (r *rig) dragger(ctx context.Context, s *site, of project) (*dragger, error
 func anyOf[T any](all []T) T { return all[rand.IntN(len(all))] }
 
 func (d *dragger) next(buffer []byte) load.Request {
-	return d.drop(buffer, anyOf(d.cards), rand.IntN(len(d.columns)))
+	return d.drop(buffer, anyOf(d.cards), rand.IntN(len(d.columns)), rand.Int())
 }
 
-func (d *dragger) drop(buffer []byte, card store.ID, column int) load.Request {
+func (d *dragger) drop(buffer []byte, card store.ID, column, anchor int) load.Request {
 	return load.Request{Body: fmt.Appendf(buffer, `{"query":"mutation ($input: MoveIssueInput!) { moveIssue(input: $input) `+
 		`{ issue { id rank version status { id name } } } }","variables":{"input":{"id":"%s","columnId":"%s","afterId":"%s"}}}`,
-		card, d.columns[column].ID, anyOf(d.anchors[column]))}
+		card, d.columns[column].ID, d.anchors[column][anchor%len(d.anchors[column])])}
 }

@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"strconv"
 	"syscall"
+	"time"
 
 	"github.com/docket/docket/bench/load"
 )
@@ -94,6 +95,15 @@ func (r *rig) startGitea(ctx context.Context) (c contender, err error) {
 	c.Next = func(buffer []byte) load.Request {
 		return load.Request{Method: http.MethodPatch, Path: fmt.Sprint(issues, "/", 1+rand.IntN(big.size)),
 			Body: fmt.Appendf(buffer, `{"title":"Export fails, take %d"}`, rand.Int())}
+	}
+	// Gitea queues notifications. That work is not timed, and must not fall into another side's round.
+	edits := c.Load
+	c.round = func(ctx context.Context, d time.Duration) (load.Sample, error) {
+		sample, err := edits.For(ctx, d)
+		return sample, errors.Join(err, until(ctx, time.Minute, func() (quiet bool, err error) {
+			return quiet, r.admin.QueryRow(ctx, `SELECT max(state_change) < now() - interval '2.5 s' FROM pg_stat_activity
+				WHERE datname = 'gitea' AND backend_type = 'client backend'`).Scan(&quiet)
+		}))
 	}
 	return c, execute(ctx, db, fmt.Sprintf(`INSERT INTO issue SELECT copy.* FROM issue first, generate_series(2, %d) AS n,
 		jsonb_populate_record(first, jsonb_build_object('id', n, 'index', n)) AS copy`, big.size), "VACUUM ANALYZE issue")

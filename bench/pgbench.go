@@ -110,9 +110,11 @@ func (r *rig) readFloor(own contender) contender {
 func (r *rig) dragFloor(d *dragger, api load.Endpoint) contender {
 	return contender{name: pgbench, Load: load.Load{Clients: r.Clients}, round: func(ctx context.Context, length time.Duration) (load.Sample, error) {
 		var s script
+		anchor := rand.IntN(big.size)
 		for client, card := range rand.Perm(len(d.cards))[:r.Clients] {
 			drop := func(column int) error {
-				_, err := api.Do(ctx, d.drop(nil, d.cards[card], column%len(d.columns)))
+				anchor++ // Two drops on one anchor could get the same rank.
+				_, err := api.Do(ctx, d.drop(nil, d.cards[card], column%len(d.columns), anchor))
 				return err
 			}
 			if err := drop(client); err != nil {

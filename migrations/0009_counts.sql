@@ -4,6 +4,7 @@ CREATE TABLE issue_count (
     -- A name such as LABEL, or the id of a custom field. The facet '' counts every issue, under the value ''.
     facet      text COLLATE "C",
     value      text COLLATE "C",
+    -- The nil UUID stands for all statuses together. A drag leaves those rows alone.
     status_id  uuid,
     tenant     tenant,
     issues     integer NOT NULL,
@@ -37,8 +38,9 @@ BEGIN
             CREATE FUNCTION %1$I() RETURNS trigger LANGUAGE plpgsql AS $body$ BEGIN
                 WITH signed AS (%2$s), steps (project_id, status_id, tenant, step, facet, value, place) AS (%3$s)
                 INSERT INTO docket.issue_count AS c
-                SELECT project_id, facet, value, status_id, tenant, sum(step), sum(step * (place = 1)::integer)
-                FROM steps GROUP BY 1, 2, 3, 4, 5 HAVING sum(step) <> 0 OR sum(step * (place = 1)::integer) <> 0
+                SELECT project_id, facet, value, status, tenant, sum(step), sum(step * (place = 1)::integer)
+                FROM steps, unnest(ARRAY[status_id, '00000000-0000-0000-0000-000000000000']) AS status
+                GROUP BY 1, 2, 3, 4, 5 HAVING sum(step) <> 0 OR sum(step * (place = 1)::integer) <> 0
                 ON CONFLICT (project_id, facet, value, status_id, tenant)
                 DO UPDATE SET issues = c.issues + excluded.issues, firsts = c.firsts + excluded.firsts;
                 RETURN NULL;

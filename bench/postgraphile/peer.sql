@@ -145,7 +145,8 @@ CREATE FUNCTION per_status(project uuid) RETURNS SETOF tally LANGUAGE sql STABLE
 -- The issues with each value of a facet, and under a NULL id those with none.
 CREATE FUNCTION counts_of(project uuid, wanted text) RETURNS TABLE (id uuid, count integer) LANGUAGE sql STABLE AS $$
     SELECT nullif(value, '')::uuid, (sum(issues) - CASE value WHEN '' THEN sum(sum(firsts)) OVER () ELSE 0 END)::integer
-    FROM issue_count WHERE project_id = project AND facet = ANY (ARRAY['', wanted]) GROUP BY value $$;
+    FROM issue_count WHERE project_id = project AND facet = ANY (ARRAY['', wanted]) AND status_id = '00000000-0000-0000-0000-000000000000'
+    GROUP BY value $$;
 CREATE FUNCTION per_assignee(project uuid) RETURNS SETOF tally LANGUAGE sql STABLE AS $$
     SELECT name, count FROM peer.counts_of(project, 'ASSIGNEE') LEFT JOIN docket.person USING (id) WHERE count > 0 ORDER BY name_key $$;
 CREATE FUNCTION per_label(project uuid) RETURNS SETOF tally LANGUAGE sql STABLE AS $$

@@ -182,8 +182,9 @@ func (p *postgres) serve(ctx context.Context) error {
 		"listen_addresses=", "port=" + port, "unix_socket_directories=" + p.seen(p.dir.socket()),
 		// Statements and the details of errors quote users' text.
 		"log_min_error_statement=panic", "log_error_verbosity=terse", "log_min_messages=log", "log_checkpoints=off",
-		// PostgreSQL's default holds a fraction of a large project. Memory is taken only as pages are read.
-		"shared_buffers=512MB",
+		// The defaults hold a fraction of a large project, and force a checkpoint every few seconds of drags in it.
+		// Memory and disk are taken only as they are needed.
+		"shared_buffers=512MB", "max_wal_size=4GB",
 	}
 	if p.throwaway {
 		settings = append(settings, "fsync=off", "full_page_writes=off", "max_connections=400")

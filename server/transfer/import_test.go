@@ -45,7 +45,7 @@ func TestJiraExportBecomesAProject(t *testing.T) {
 		FROM issue JOIN person a ON a.id = assignee_id JOIN person r ON r.id = reporter_id WHERE number = 12`))
 	assert.Equal(t, []string{"2025-09-23 10:00:00|Demo Designer|yes; and no"},
 		w.rows("SELECT concat_ws('|', created_at AT TIME ZONE 'UTC', name, body) FROM comment JOIN person p ON p.id = author_id"))
-	assert.Equal(t, []string{"3 3 3"}, w.rows(`SELECT concat_ws(' ', (SELECT sum(issues) FROM issue_count WHERE facet = ''),
+	assert.Equal(t, []string{"3 3 3"}, w.rows(`SELECT concat_ws(' ', (SELECT sum(issues) FROM issue_count JOIN status s ON s.id = status_id WHERE facet = ''),
 		(SELECT count(*) FROM change WHERE kind = 'ISSUE_CREATED'), (SELECT reltuples FROM pg_class WHERE relname = 'stored_issue'))`))
 
 	assert.Equal(t, "WEB-13", do(w, issue.Create, issue.CreateInput{ProjectID: "WEB", Title: "Next"}).Key)

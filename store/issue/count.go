@@ -60,20 +60,26 @@ func (l *Listing) tallied() (*tally, []store.Query) {
 	return append(tallies, everyIssue)[0], placed
 }
 
-// inCounts selects sums over the rows of issue_count that meet the conditions, part by part.
-func (s Scope) inCounts(columns, groupBy string, conditions ...store.Query) store.Query {
-	where := "i.project_id = part.project_id"
+// allStatuses is the status under which issue_count has the sums over all of them.
+const allStatuses = "'00000000-0000-0000-0000-000000000000'"
+
+// inCounts selects sums over some rows of issue_count that meet the placing conditions, part by part.
+func (s Scope) inCounts(columns, groupBy string, rows store.Query, placed ...store.Query) store.Query {
+	status := "= " + allStatuses
 	if s.column == "status_id" {
-		where += " AND i.status_id = part.key"
+		status = "= part.key"
+	} else if groupBy == "status_id" || len(placed) > 0 {
+		status = "<> " + allStatuses
 	}
-	return s.eachPart(store.SQL("SELECT "+columns+" FROM issue_count AS i WHERE "+where+" AND ? GROUP BY "+groupBy, join(conditions, "AND")))
+	return s.eachPart(store.SQL("SELECT "+columns+" FROM issue_count AS i WHERE i.project_id = part.project_id AND i.status_id "+status+
+		" AND ? AND ? GROUP BY "+groupBy, rows, join(placed, "AND")))
 }
 
 func (l *Listing) counts(ctx context.Context) ([]int, error) {
 	var q store.Query
 	switch t, placed := l.tallied(); {
 	case t != nil:
-		q = l.scope.inCounts("coalesce(sum("+t.amount+"), 0) AS count", "()", append(placed, t.rows)...)
+		q = l.scope.inCounts("coalesce(sum("+t.amount+"), 0) AS count", "()", t.rows, placed...)
 	case l.scope.wide():
 		q = l.scope.countIn(l.all(), "count")
 	default:

@@ -103,12 +103,13 @@ func groupingOf(ctx context.Context, tx *store.Tx, by Grouping, fieldID *string)
 func (l *Listing) countBy(g grouping) store.Query {
 	switch t, placed := l.tallied(); {
 	case t != nil && g.facet == PerStatus:
-		return l.scope.inCounts("status_id::text AS value, sum("+t.amount+") AS count", "status_id", append(placed, t.rows)...)
+		return l.scope.inCounts("status_id::text AS value, sum("+t.amount+") AS count", "status_id", t.rows, placed...)
 	case t == everyIssue:
+		rows := g.facet.emptiness(true).rows
 		if g.shown != nil {
-			placed = append(placed, store.SQL("(facet = '' OR ?)", g.shown))
+			rows = store.SQL("? AND (facet = '' OR ?)", rows, g.shown)
 		}
-		return l.scope.inCounts("value, sum(issues) AS count, sum(firsts) AS firsts", "facet, value", append(placed, g.facet.emptiness(true).rows)...)
+		return l.scope.inCounts("value, sum(issues) AS count, sum(firsts) AS firsts", "facet, value", rows, placed...)
 	}
 	q := l.all().ColumnExpr(g.column + " AS value").GroupExpr(g.column)
 	if g.join != nil {
