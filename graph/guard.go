@@ -51,10 +51,8 @@ func (h *Handler) guard() {
 	documents := limit.NewCache(cachedDocumentBytes, func(query string, _ *ast.QueryDocument) int { return cacheEntryBytes + len(query) })
 	h.server.SetQueryCache(documents)
 	h.server.Use(limit.Guard{Documents: documents})
-	h.server.Use(exactEnums{Schema()})
-	if h.root.RequestTimeout > 0 {
-		h.server.AroundResponses(h.timeOut)
-	}
+	h.server.Use(exactVariables{Schema()})
+	h.server.AroundResponses(h.timeOut)
 }
 
 // timeOut ends a query or mutation that runs too long, and with it the statement under way.

@@ -13,14 +13,14 @@ import (
 	"github.com/docket/docket/store/fault"
 )
 
-// exactEnums is a gqlgen extension that refuses an enum value which a variable spells in another letter case.
-// gqlparser lets it through as it is, and the store would not recognise it. It refuses text for a Float and a number for a String too.
-type exactEnums struct{ schema *ast.Schema }
+// exactVariables is a gqlgen extension that refuses what gqlparser lets through in a variable: text for a Float,
+// a number for a String, and an enum value in another letter case, which the store would not recognise.
+type exactVariables struct{ schema *ast.Schema }
 
-func (exactEnums) ExtensionName() string                   { return "ExactEnums" }
-func (exactEnums) Validate(graphql.ExecutableSchema) error { return nil }
+func (exactVariables) ExtensionName() string                   { return "ExactVariables" }
+func (exactVariables) Validate(graphql.ExecutableSchema) error { return nil }
 
-func (e exactEnums) MutateOperationContext(_ context.Context, op *graphql.OperationContext) *gqlerror.Error {
+func (e exactVariables) MutateOperationContext(_ context.Context, op *graphql.OperationContext) *gqlerror.Error {
 	for _, v := range op.Operation.VariableDefinitions {
 		if err := e.check(v.Definition, op.Variables[v.Variable]); err != nil {
 			return gqlerror.WrapIfUnwrapped(fault.Under(err, v.Variable))
@@ -30,7 +30,7 @@ func (e exactEnums) MutateOperationContext(_ context.Context, op *graphql.Operat
 }
 
 // check walks a value of a named type, or a list of them.
-func (e exactEnums) check(def *ast.Definition, value any) error {
+func (e exactVariables) check(def *ast.Definition, value any) error {
 	switch v := value.(type) {
 	case json.Number:
 		if def.Name == "String" {
