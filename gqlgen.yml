@@ -45,6 +45,8 @@ models:
   DeleteIssueTypeInput: { model: github.com/docket/docket/store/admin.DeleteInput }
   DeleteLinkTypeInput: { model: github.com/docket/docket/store/admin.DeleteInput }
   DeleteWorkflowInput: { model: github.com/docket/docket/store.ByRef }
+  DeleteUserInput: { model: github.com/docket/docket/store.ByRef }
+  PurgeIssueInput: { model: github.com/docket/docket/store.ByRef }
   StatusMappingInput: { model: github.com/docket/docket/store/issue.StatusMapping }
 
   # Projects, boards and sprints

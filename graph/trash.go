@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/docket/docket/graph/model"
+	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/issue"
 )
 
@@ -11,6 +12,6 @@ func (issueResolver) DeletedParent(ctx context.Context, issues []*issue.Issue) (
 	return issue.DeletedParents(ctx, reader(ctx), issues)
 }
 
-func (mutationResolver) PurgeIssue(ctx context.Context, in issue.PurgeIssueInput) (*model.DeletePayload, error) {
+func (mutationResolver) PurgeIssue(ctx context.Context, in store.ByRef) (*model.DeletePayload, error) {
 	return deleted(write(ctx, issue.PurgeOne, in))
 }

@@ -29,6 +29,6 @@ func (mutationResolver) UpsertUser(ctx context.Context, in user.UpsertInput) (*m
 	return &model.UserPayload{User: saved}, err
 }
 
-func (mutationResolver) DeleteUser(ctx context.Context, in admin.DeleteUserInput) (*model.DeletePayload, error) {
+func (mutationResolver) DeleteUser(ctx context.Context, in store.ByRef) (*model.DeletePayload, error) {
 	return deleted(write(ctx, admin.DeleteUser, in))
 }

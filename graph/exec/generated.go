@@ -163,7 +163,7 @@ type MutationResolver interface {
 	UpdateCustomField(ctx context.Context, input admin.UpdateCustomFieldInput) (*model.CustomFieldPayload, error)
 	DeleteCustomField(ctx context.Context, input admin.DeleteCustomFieldInput) (*model.DeletePayload, error)
 	UpsertUser(ctx context.Context, input user.UpsertInput) (*model.UserPayload, error)
-	DeleteUser(ctx context.Context, input admin.DeleteUserInput) (*model.DeletePayload, error)
+	DeleteUser(ctx context.Context, input store.ByRef) (*model.DeletePayload, error)
 	CreateProject(ctx context.Context, input project.CreateInput) (*model.ProjectPayload, error)
 	UpdateProject(ctx context.Context, input project.UpdateInput) (*model.ProjectPayload, error)
 	DeleteProject(ctx context.Context, input store.ByRef) (*model.DeletePayload, error)
@@ -185,7 +185,7 @@ type MutationResolver interface {
 	MoveIssue(ctx context.Context, input issue.MoveInput) (*issue.Moved, error)
 	DeleteIssue(ctx context.Context, input store.ByRef) (*model.IssuesPayload, error)
 	RestoreIssue(ctx context.Context, input store.ByRef) (*model.IssuesPayload, error)
-	PurgeIssue(ctx context.Context, input issue.PurgeIssueInput) (*model.DeletePayload, error)
+	PurgeIssue(ctx context.Context, input store.ByRef) (*model.DeletePayload, error)
 	TransferIssue(ctx context.Context, input issue.TransferInput) (*model.IssuesPayload, error)
 	CreateComment(ctx context.Context, input comment.CreateInput) (*model.CommentPayload, error)
 	UpdateComment(ctx context.Context, input comment.UpdateInput) (*model.CommentPayload, error)
@@ -3803,8 +3803,8 @@ func (ec *executionContext) field_Mutation_deleteUser_args(ctx context.Context, 
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
-		func(ctx context.Context, v any) (admin.DeleteUserInput, error) {
-			return ec.unmarshalNDeleteUserInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋadminᚐDeleteUserInput(ctx, v)
+		func(ctx context.Context, v any) (store.ByRef, error) {
+			return ec.unmarshalNDeleteUserInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚐByRef(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -3887,8 +3887,8 @@ func (ec *executionContext) field_Mutation_purgeIssue_args(ctx context.Context, 
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
-		func(ctx context.Context, v any) (issue.PurgeIssueInput, error) {
-			return ec.unmarshalNPurgeIssueInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐPurgeIssueInput(ctx, v)
+		func(ctx context.Context, v any) (store.ByRef, error) {
+			return ec.unmarshalNPurgeIssueInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚐByRef(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -11033,7 +11033,7 @@ func (ec *executionContext) _Mutation_deleteUser(ctx context.Context, field grap
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().DeleteUser(ctx, fc.Args["input"].(admin.DeleteUserInput))
+			return ec.Resolvers.Mutation().DeleteUser(ctx, fc.Args["input"].(store.ByRef))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.DeletePayload) graphql.Marshaler {
@@ -12001,7 +12001,7 @@ func (ec *executionContext) _Mutation_purgeIssue(ctx context.Context, field grap
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().PurgeIssue(ctx, fc.Args["input"].(issue.PurgeIssueInput))
+			return ec.Resolvers.Mutation().PurgeIssue(ctx, fc.Args["input"].(store.ByRef))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.DeletePayload) graphql.Marshaler {
@@ -21367,8 +21367,8 @@ func UnmarshalDeleteStatusInput(ctx context.Context, raw any) (admin.DeleteInput
 	return out, err
 }
 
-func (ec *executionContext) unmarshalInputDeleteUserInput(ctx context.Context, obj any) (admin.DeleteUserInput, error) {
-	var it admin.DeleteUserInput
+func (ec *executionContext) unmarshalInputDeleteUserInput(ctx context.Context, obj any) (store.ByRef, error) {
+	var it store.ByRef
 	if obj == nil {
 		return it, nil
 	}
@@ -21403,8 +21403,8 @@ func (ec *executionContext) unmarshalInputDeleteUserInput(ctx context.Context, o
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalDeleteUserInput(ctx context.Context, raw any) (admin.DeleteUserInput, error) {
-	var out admin.DeleteUserInput
+func UnmarshalDeleteUserInput(ctx context.Context, raw any) (store.ByRef, error) {
+	var out store.ByRef
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "DeleteUserInput", raw, &out)
 	return out, err
 }
@@ -22288,8 +22288,8 @@ func UnmarshalOptionMappingInput(ctx context.Context, raw any) (admin.OptionMapp
 	return out, err
 }
 
-func (ec *executionContext) unmarshalInputPurgeIssueInput(ctx context.Context, obj any) (issue.PurgeIssueInput, error) {
-	var it issue.PurgeIssueInput
+func (ec *executionContext) unmarshalInputPurgeIssueInput(ctx context.Context, obj any) (store.ByRef, error) {
+	var it store.ByRef
 	if obj == nil {
 		return it, nil
 	}
@@ -22324,8 +22324,8 @@ func (ec *executionContext) unmarshalInputPurgeIssueInput(ctx context.Context, o
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalPurgeIssueInput(ctx context.Context, raw any) (issue.PurgeIssueInput, error) {
-	var out issue.PurgeIssueInput
+func UnmarshalPurgeIssueInput(ctx context.Context, raw any) (store.ByRef, error) {
+	var out store.ByRef
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "PurgeIssueInput", raw, &out)
 	return out, err
 }
@@ -29638,7 +29638,7 @@ func (ec *executionContext) unmarshalNDeleteStatusInput2githubᚗcomᚋseedᚑ72
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNDeleteUserInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋadminᚐDeleteUserInput(ctx context.Context, v any) (admin.DeleteUserInput, error) {
+func (ec *executionContext) unmarshalNDeleteUserInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚐByRef(ctx context.Context, v any) (store.ByRef, error) {
 	res, err := ec.unmarshalInputDeleteUserInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
@@ -30153,7 +30153,7 @@ func (ec *executionContext) marshalNProjectEdge2ᚖgithubᚗcomᚋseedᚑ72c2548
 	return ec._ProjectEdge(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNPurgeIssueInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐPurgeIssueInput(ctx context.Context, v any) (issue.PurgeIssueInput, error) {
+func (ec *executionContext) unmarshalNPurgeIssueInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚐByRef(ctx context.Context, v any) (store.ByRef, error) {
 	res, err := ec.unmarshalInputPurgeIssueInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }

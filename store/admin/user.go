@@ -12,11 +12,8 @@ import (
 	"github.com/docket/docket/store/user"
 )
 
-// DeleteUserInput names a person by id or subject.
-type DeleteUserInput struct{ ID string }
-
 // DeleteUser removes a person who has never signed in and whom no issue names. It needs ADMIN on every space.
-func DeleteUser(ctx context.Context, tx *store.Tx, in DeleteUserInput) (store.ID, error) {
+func DeleteUser(ctx context.Context, tx *store.Tx, in store.ByRef) (store.ID, error) {
 	if err := user.RequireAdmin(tx); err != nil {
 		return store.ID{}, err
 	}

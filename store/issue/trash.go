@@ -99,11 +99,8 @@ func rootFirst(root store.ID) func(a, b *Issue) int {
 	return func(a, b *Issue) int { return cmp.Compare(place(a), place(b)) }
 }
 
-// PurgeIssueInput names an issue in the trash.
-type PurgeIssueInput struct{ ID string }
-
 // PurgeOne removes a deleted issue and its descendants for good, ahead of their time. It needs ADMIN.
-func PurgeOne(ctx context.Context, tx *store.Tx, in PurgeIssueInput) (store.ID, error) {
+func PurgeOne(ctx context.Context, tx *store.Tx, in store.ByRef) (store.ID, error) {
 	locked, err := locking{trash: true}.lock(ctx, tx, Ref{"id", in.ID})
 	if err != nil {
 		return store.ID{}, err
