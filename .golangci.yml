@@ -34,6 +34,11 @@ linters:
           files: ["${base-path}/graph/**", "!$test", "!**/*test/*.go"]
           deny:
             - { pkg: github.com/docket/docket/server, desc: server imports graph }
+        files:
+          files: ["${base-path}/importer/**", "${base-path}/exporter/**", "!$test"]
+          deny:
+            - { pkg: github.com/docket/docket/server, desc: server imports the importer and the exporter }
+            - { pkg: github.com/docket/docket/graph, desc: files are read and written through store }
         connector:
           files: ["${base-path}/connector/**", "!$test", "!**/*test/*.go"]
           deny:

@@ -4,8 +4,8 @@ import (
 	"context"
 	"os"
 
+	"github.com/docket/docket/exporter"
 	"github.com/docket/docket/server"
-	"github.com/docket/docket/server/transfer"
 	"github.com/docket/docket/store"
 )
 
@@ -19,6 +19,6 @@ type exportCommand struct {
 
 func (c *exportCommand) Run(ctx context.Context) error {
 	return c.With(ctx, func(db *store.DB) error {
-		return writeWhole(c.File, func(to *os.File) error { return transfer.Export(ctx, db, c.Tenant, c.Project, to) })
+		return writeWhole(c.File, func(to *os.File) error { return exporter.Export(ctx, db, c.Tenant, c.Project, to) })
 	})
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
+	"github.com/docket/docket/importer"
+	"github.com/docket/docket/importer/issuecsv"
 	"github.com/docket/docket/server"
-	"github.com/docket/docket/server/transfer"
-	"github.com/docket/docket/server/transfer/issuecsv"
 	"github.com/docket/docket/store"
 )
 
@@ -47,7 +47,7 @@ func (c *importCommand) Run(ctx context.Context) error {
 	}
 	return c.With(ctx, func(db *store.DB) error {
 		var bar progressBar
-		report, err := transfer.Import(ctx, db, file, transfer.ImportOptions{
+		report, err := importer.Import(ctx, db, file, importer.ImportOptions{
 			Tenant: c.Tenant, Space: c.Space, Project: c.Project, DryRun: c.DryRun, Only: c.Only, Users: c.User, Progress: bar.show,
 		})
 		bar.clear()

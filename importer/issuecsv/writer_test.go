@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/docket/docket/server/transfer/issuecsv"
+	"github.com/docket/docket/importer/issuecsv"
 )
 
 var (

@@ -1,4 +1,4 @@
-package transfer
+package importer
 
 import (
 	"cmp"
@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/docket/docket/server/transfer/issuecsv"
+	"github.com/docket/docket/importer/issuecsv"
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/catalog"
 )

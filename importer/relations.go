@@ -1,11 +1,11 @@
-package transfer
+package importer
 
 import (
 	"context"
 	"errors"
 	"slices"
 
-	"github.com/docket/docket/server/transfer/issuecsv"
+	"github.com/docket/docket/importer/issuecsv"
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
 	"github.com/docket/docket/store/catalog"

@@ -1,11 +1,12 @@
-package transfer
+// Package exporter writes a project to a CSV file that package importer reads back.
+package exporter
 
 import (
 	"context"
 	"io"
 	"slices"
 
-	"github.com/docket/docket/server/transfer/issuecsv"
+	"github.com/docket/docket/importer/issuecsv"
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
 	"github.com/docket/docket/store/catalog"

@@ -1,4 +1,4 @@
-package transfer_test
+package importer_test
 
 import (
 	"context"
@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/docket/docket/server/transfer"
+	"github.com/docket/docket/importer"
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/comment"
 	"github.com/docket/docket/store/issue"
@@ -43,7 +43,7 @@ func TestAnInterruptedImportGoesOn(t *testing.T) {
 	w := newWorld(t)
 	for n, step := range []string{"Checking", "Adding issues", "Adding parents and links"} {
 		ctx, interrupt := context.WithCancel(t.Context())
-		_, err := w.try(ctx, manyRows(), transfer.ImportOptions{Project: "WEB", Progress: func(at string, _, _ int) {
+		_, err := w.try(ctx, manyRows(), importer.ImportOptions{Project: "WEB", Progress: func(at string, _, _ int) {
 			if at == step {
 				interrupt()
 			}
@@ -67,7 +67,7 @@ func TestTwoImportsAtOnceAddEachRowOnce(t *testing.T) {
 	var both errgroup.Group
 	for range 2 {
 		both.Go(func() error {
-			_, err := w.try(t.Context(), manyRows(), transfer.ImportOptions{Project: "WEB"})
+			_, err := w.try(t.Context(), manyRows(), importer.ImportOptions{Project: "WEB"})
 			return err
 		})
 	}
@@ -114,7 +114,7 @@ func TestLinksJoinTheProjectsOfASpace(t *testing.T) {
 	elsewhere.load("FAR", ops)
 	assert.Equal(t, 3, w.load("WEB", shop).Waiting, "another space's issues are out of reach")
 
-	dry, err := w.try(t.Context(), ops, transfer.ImportOptions{Project: "OPS", DryRun: true})
+	dry, err := w.try(t.Context(), ops, importer.ImportOptions{Project: "OPS", DryRun: true})
 	require.NoError(t, err)
 	assert.Equal(t, []int{1, 1}, []int{dry.Links, w.load("OPS", ops).Links})
 	assert.Equal(t, []string{"WEB-1 blocks OPS-1"}, w.rows(links))

@@ -1,11 +1,11 @@
-package transfer
+package importer
 
 import (
 	"cmp"
 	"context"
 	"strings"
 
-	"github.com/docket/docket/server/transfer/issuecsv"
+	"github.com/docket/docket/importer/issuecsv"
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/catalog"
 	"github.com/docket/docket/store/comment"

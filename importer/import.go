@@ -1,9 +1,9 @@
-// Package transfer moves a project's issues in from a CSV export, and out to one.
+// Package importer brings issues into a project from a CSV export.
 //
 // An import has four steps. It checks the whole file; creates the project and what else the rows refer to, in one
 // transaction; adds the issues in batches; and joins them with parents and links. Each batch commits together with
 // its record in package imported, so a second run goes on where the first one stopped.
-package transfer
+package importer
 
 import (
 	"context"
@@ -11,7 +11,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/docket/docket/server/transfer/issuecsv"
+	"github.com/docket/docket/importer/issuecsv"
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
 	"github.com/docket/docket/store/imported"

@@ -1,4 +1,4 @@
-package transfer_test
+package importer_test
 
 import (
 	"context"
@@ -7,8 +7,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/docket/docket/server/transfer"
-	"github.com/docket/docket/server/transfer/issuecsv"
+	"github.com/docket/docket/exporter"
+	"github.com/docket/docket/importer"
+	"github.com/docket/docket/importer/issuecsv"
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
 	"github.com/docket/docket/store/storetest"
@@ -30,18 +31,18 @@ func newWorld(t *testing.T) *world {
 	return &world{T: t, db: storetest.DB(t), tenant: "acme", space: store.NewID()}
 }
 
-func (w *world) try(ctx context.Context, text string, opts transfer.ImportOptions) (*transfer.Report, error) {
+func (w *world) try(ctx context.Context, text string, opts importer.ImportOptions) (*importer.Report, error) {
 	file, err := issuecsv.Open(strings.NewReader(text), issuecsv.Options{})
 	if err != nil {
 		return nil, err
 	}
 	opts.Tenant, opts.Space = w.tenant, w.space
-	return transfer.Import(ctx, w.db, file, opts)
+	return importer.Import(ctx, w.db, file, opts)
 }
 
-func (w *world) load(project, text string) *transfer.Report {
+func (w *world) load(project, text string) *importer.Report {
 	w.Helper()
-	report, err := w.try(w.Context(), text, transfer.ImportOptions{Project: project})
+	report, err := w.try(w.Context(), text, importer.ImportOptions{Project: project})
 	require.NoError(w, err)
 	return report
 }
@@ -49,7 +50,7 @@ func (w *world) load(project, text string) *transfer.Report {
 func (w *world) export(project string) string {
 	w.Helper()
 	var out strings.Builder
-	require.NoError(w, transfer.Export(w.Context(), w.db, w.tenant, project, &out))
+	require.NoError(w, exporter.Export(w.Context(), w.db, w.tenant, project, &out))
 	return out.String()
 }
 

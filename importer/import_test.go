@@ -1,4 +1,4 @@
-package transfer_test
+package importer_test
 
 import (
 	"testing"
@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/docket/docket/server/transfer"
+	"github.com/docket/docket/importer"
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/catalog"
 	"github.com/docket/docket/store/issue"
@@ -62,15 +62,15 @@ func TestBadFilesAndDryRunsChangeNothing(t *testing.T) {
 		"Two,a-1":            `row 3, column "Issue key": A-1 is also in row 2`,
 		"Two,A-2,A-1":        `row 2, column "Parent key": the parent A-2 makes A-1 its own ancestor`,
 	} {
-		_, err := w.try(t.Context(), start+rest+"\n", transfer.ImportOptions{Project: "WEB"})
+		_, err := w.try(t.Context(), start+rest+"\n", importer.ImportOptions{Project: "WEB"})
 		assert.ErrorContains(t, err, want)
 	}
-	_, err := w.try(t.Context(), start, transfer.ImportOptions{Project: "no key"})
+	_, err := w.try(t.Context(), start, importer.ImportOptions{Project: "no key"})
 	assert.ErrorContains(t, err, "A project's key is a letter")
-	_, err = (&world{T: t, db: w.db, space: w.space}).try(t.Context(), start, transfer.ImportOptions{Project: "WEB"})
+	_, err = (&world{T: t, db: w.db, space: w.space}).try(t.Context(), start, importer.ImportOptions{Project: "WEB"})
 	assert.ErrorContains(t, err, "the tenant must not be empty")
 
-	_, err = w.try(t.Context(), jiraFile, transfer.ImportOptions{Project: "WEB", DryRun: true})
+	_, err = w.try(t.Context(), jiraFile, importer.ImportOptions{Project: "WEB", DryRun: true})
 	require.NoError(t, err)
 	assert.Empty(t, w.rows("SELECT kind FROM node"))
 }
@@ -78,7 +78,7 @@ func TestBadFilesAndDryRunsChangeNothing(t *testing.T) {
 func TestADryRunSaysWhatTheImportWill(t *testing.T) {
 	w := newWorld(t)
 	load := func(text string) string {
-		dry, err := w.try(t.Context(), text, transfer.ImportOptions{Project: "WEB", DryRun: true})
+		dry, err := w.try(t.Context(), text, importer.ImportOptions{Project: "WEB", DryRun: true})
 		require.NoError(t, err)
 		dry.DryRun = false
 		assert.Equal(t, w.load("WEB", text).String(), dry.String())
@@ -128,7 +128,7 @@ func TestNumbersAreNeverGivenTwice(t *testing.T) {
 	assert.Equal(t, []string{"Default 7", "ENG workflow 8"},
 		w.rows("SELECT name || ' ' || (SELECT count(*) FROM workflow_status WHERE workflow_id = id) FROM workflow ORDER BY 1"))
 
-	only, err := w.try(t.Context(), file, transfer.ImportOptions{Project: "DESIGN", Only: "des"})
+	only, err := w.try(t.Context(), file, importer.ImportOptions{Project: "DESIGN", Only: "des"})
 	require.NoError(t, err)
 	assert.Equal(t, 2, only.LeftOut)
 	assert.Equal(t, []string{"DESIGN-2", "DESIGN-4"}, w.rows("SELECT key FROM issue WHERE key LIKE 'DES%' ORDER BY 1"))
@@ -141,7 +141,7 @@ func TestPeopleAndFieldsThatExistAreUsed(t *testing.T) {
 		SpaceID: w.space.String(), Name: "team", Type: catalog.SingleSelectField, Required: true, Options: []*catalog.OptionInput{{Name: "Red"}},
 	})
 	report, err := w.try(t.Context(), "Summary,Assignee,Custom field (Team)\nOne,dev@example.com,RED\nTwo,Demo Tester,Blue\nThree,,\n",
-		transfer.ImportOptions{Project: "WEB", Users: map[string]string{"demo tester": "u-2", "Demo Typo": "u-3"}})
+		importer.ImportOptions{Project: "WEB", Users: map[string]string{"demo tester": "u-2", "Demo Typo": "u-3"}})
 	require.NoError(t, err)
 	assert.Contains(t, report.String(), `--user not used:     "Demo Typo" (`)
 

@@ -1,4 +1,4 @@
-package transfer
+package importer
 
 import (
 	"encoding/json"
@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/docket/docket/server/transfer/issuecsv"
+	"github.com/docket/docket/importer/issuecsv"
 )
 
 // spool keeps checked records in a temporary file, to be read in any order. So a file's
