@@ -13,6 +13,9 @@ import (
 	"github.com/docket/docket/store/user"
 )
 
+// DownloadPath begins the addresses that Attachment.url returns.
+const DownloadPath = "/attachments/"
+
 type attachmentResolver struct{ *root }
 
 func (r *root) Attachment() exec.AttachmentResolver { return attachmentResolver{r} }
@@ -24,7 +27,7 @@ func (issueResolver) Attachments(ctx context.Context, issues []*issue.Issue) ([]
 func (r attachmentResolver) URL(ctx context.Context, attachments []*attachment.Attachment) ([]string, error) {
 	tenant, expires := reader(ctx).Actor.Tenant, time.Now().Add(attachment.TicketLife)
 	return store.Map(attachments, func(a *attachment.Attachment) string {
-		return r.PublicURL + downloadPath + a.ID.String() + "?" + a.Ticket(tenant, expires).Encode()
+		return r.PublicURL + DownloadPath + a.ID.String() + "?" + a.Ticket(tenant, expires).Encode()
 	}), nil
 }
 

@@ -27,7 +27,7 @@ func (r *root) Change() exec.ChangeResolver             { return changeResolver{
 
 // ProjectChanges finds where the stream starts. It answers no channel, because the hub reads the changes through Changes.
 func (r subscriptionResolver) ProjectChanges(ctx context.Context, projectID string, after *string) (<-chan *change.Entry, error) {
-	limited, cancel := r.limited(ctx)
+	limited, cancel := r.WithTimeout(ctx)
 	defer cancel()
 	tx := r.DB.Reader(access.ActorOf(ctx))
 	defer tx.Close(limited)

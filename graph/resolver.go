@@ -1,4 +1,4 @@
-// Package graph serves the schema. Its resolvers are thin: they hold no SQL and check no permission.
+// Package graph holds the resolvers, which package api serves. They are thin: they hold no SQL and check no permission.
 //
 // A resolver of anything but a root field gets all the parents of its level and answers a value for each,
 // so no read can fan out. gqlgen's executor and package selection call the same resolvers.
@@ -8,15 +8,47 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
+	"github.com/docket/docket/connector"
 	"github.com/docket/docket/graph/exec"
 	"github.com/docket/docket/graph/loader"
 	"github.com/docket/docket/graph/model"
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/fault"
+	"github.com/docket/docket/store/search"
 )
 
-type root struct{ Options }
+// Services is what the resolvers need from the server around them.
+type Services struct {
+	DB *store.DB
+	// Connector serves the workspaces.
+	Connector *connector.Connector
+	// Search is the service that searches are delegated to, or nil.
+	Search *search.Service
+	// PublicURL is where clients reach the server, with no slash at its end.
+	PublicURL string
+	// TrashRetention is how long a deleted issue is kept. Zero is for good.
+	TrashRetention time.Duration
+	// RequestTimeout is how long a query or mutation may run. Zero is no limit.
+	RequestTimeout time.Duration
+}
+
+// ErrTimedOut is the cause of a context that WithTimeout ended.
+var ErrTimedOut = errors.New("the request timeout passed")
+
+// WithTimeout returns a context that ends at the request timeout, if there is one.
+func (s Services) WithTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	if s.RequestTimeout == 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeoutCause(ctx, s.RequestTimeout, ErrTimedOut)
+}
+
+// NewResolvers returns the resolvers of the whole schema.
+func NewResolvers(services Services) exec.ResolverRoot { return &root{services} }
+
+type root struct{ Services }
 
 type (
 	queryResolver    struct{ *root }

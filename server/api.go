@@ -11,6 +11,7 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 
 	"github.com/docket/docket/graph"
+	"github.com/docket/docket/graph/api"
 	"github.com/docket/docket/server/graphiql"
 	"github.com/docket/docket/server/telemetry"
 	"github.com/docket/docket/store/access"
@@ -23,13 +24,11 @@ func (s *Server) describeAPI(context.Context) error {
 	if err != nil || public.Host == "" || public.Scheme != "http" && public.Scheme != "https" || strings.ContainsAny(s.cfg.PublicURL, "?#") {
 		return errors.New("DOCKET_PUBLIC_URL must be an http or https address with no ? or #, such as https://docket.example")
 	}
-	s.api = graph.Options{
-		DB:             s.db,
-		Verify:         s.verify,
-		RequestID:      telemetry.RequestID,
-		Extensions:     []graphql.HandlerExtension{telemetry.Operations{}},
-		PublicURL:      strings.TrimRight(public.String(), "/"),
-		TrashRetention: s.cfg.TrashRetention,
+	s.api = api.Options{
+		Services:   graph.Services{DB: s.db, PublicURL: strings.TrimRight(public.String(), "/"), TrashRetention: s.cfg.TrashRetention},
+		Verify:     s.verify,
+		RequestID:  telemetry.RequestID,
+		Extensions: []graphql.HandlerExtension{telemetry.Operations{}},
 	}
 	return nil
 }
@@ -44,8 +43,8 @@ func (s *Server) verify(ctx context.Context, authorization string) (*access.Acto
 }
 
 func (s *Server) serveAPI(context.Context) error {
-	s.routes.Handle("/graphql", graph.NewHandler(s.api))
-	s.routes.Handle(graph.DownloadRoute, graph.Downloads(s.db))
+	s.routes.Handle("/graphql", api.NewHandler(s.api))
+	s.routes.Handle(api.DownloadRoute, api.Downloads(s.db))
 	page := graphiql.Handler()
 	s.routes.Handle("GET /{$}", page)
 	s.routes.Handle("GET /graphiql/", page)

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/docket/docket/graph"
+	"github.com/docket/docket/graph/api"
 	"github.com/docket/docket/server/auth"
 	"github.com/docket/docket/server/broker"
 	"github.com/docket/docket/store"
@@ -27,7 +27,7 @@ type Server struct {
 
 	// The steps of Start add to these.
 	routes  *http.ServeMux
-	api     graph.Options
+	api     api.Options
 	jobs    map[string]job
 	closers []func() error
 

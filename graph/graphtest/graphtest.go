@@ -18,6 +18,7 @@ import (
 	"github.com/docket/docket/connector/native"
 	"github.com/docket/docket/connector/tracker"
 	"github.com/docket/docket/graph"
+	"github.com/docket/docket/graph/api"
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
 	"github.com/docket/docket/store/fault"
@@ -37,25 +38,25 @@ type Client struct {
 }
 
 // New answers an admin's client of an API on a new database.
-func New(t testing.TB, configure ...func(*graph.Options)) *Client {
+func New(t testing.TB, configure ...func(*api.Options)) *Client {
 	t.Helper()
 	return On(t, storetest.DB(t), configure...)
 }
 
 // On answers an admin's client of a new API on a database.
-func On(t testing.TB, db *store.DB, configure ...func(*graph.Options)) *Client {
+func On(t testing.TB, db *store.DB, configure ...func(*api.Options)) *Client {
 	trackers, err := connector.New(db, connector.Config{
 		Drivers: map[ledger.Kind]tracker.Driver{ledger.Docket: native.New(db, "https://portal.example/issues/{key}")},
 		Secrets: []string{"a secret for tests, of at least 32 bytes"},
 	})
 	require.NoError(t, err)
-	options := graph.Options{DB: db, Connector: trackers, Verify: verify, TrashRetention: 720 * time.Hour}
+	options := api.Options{Services: graph.Services{DB: db, Connector: trackers, TrashRetention: 720 * time.Hour}, Verify: verify}
 	for _, fn := range configure {
 		fn(&options)
 	}
 	admin := access.System("acme")
 	admin.Subject, admin.Name = "admin", "Test Admin"
-	return &Client{T: t, DB: db, Handler: graph.NewHandler(options), Actor: admin}
+	return &Client{T: t, DB: db, Handler: api.NewHandler(options), Actor: admin}
 }
 
 // verify takes an actor as JSON in place of a token.

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/vektah/gqlparser/v2"
 
-	"github.com/docket/docket/graph"
+	"github.com/docket/docket/graph/api"
 	"github.com/docket/docket/graph/graphtest"
 	"github.com/docket/docket/graph/limit"
 	"github.com/docket/docket/store/access"
@@ -128,7 +128,7 @@ func TestRealOperationsFitEasily(t *testing.T) {
 		} } } } } }`
 	client := graphtest.New(t)
 	for query, most := range map[string]int{board: 100_000, introspection.Query: 10_000} {
-		doc, errs := gqlparser.LoadQueryWithRules(graph.Schema(), query, nil)
+		doc, errs := gqlparser.LoadQueryWithRules(api.Schema(), query, nil)
 		require.Empty(t, errs)
 		cost, err := limit.Cost(doc.Operations[0], nil)
 		require.NoError(t, err)
@@ -148,7 +148,7 @@ func TestWhatGqlgenWouldPanicOnIsInvalidInput(t *testing.T) {
 }
 
 func TestEachCallerHasARateOfTheirOwn(t *testing.T) {
-	busy := graphtest.New(t, func(o *graph.Options) { o.RateLimit = 1 })
+	busy := graphtest.New(t, func(o *api.Options) { o.RateLimit = 1 })
 	var codes []string
 	for range 10 {
 		codes = append(codes, busy.Send(`{ __typename }`).Get("errors.0.extensions.code").Str)

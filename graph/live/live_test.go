@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/docket/docket/graph"
+	"github.com/docket/docket/graph/api"
 	"github.com/docket/docket/graph/graphtest"
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
@@ -33,7 +33,7 @@ type board struct {
 	url string
 }
 
-func newBoard(t *testing.T, configure ...func(*graph.Options)) board {
+func newBoard(t *testing.T, configure ...func(*api.Options)) board {
 	t.Parallel()
 	p := graphtest.New(t, configure...).NewProject("WEB")
 	return board{p, p.Listen()}
@@ -217,7 +217,7 @@ func TestASubscriptionThatSelectsNothingIsRefused(t *testing.T) {
 
 func TestAStreamOutlastsTheRequestTimeoutAndLostConnectionsToTheDatabase(t *testing.T) {
 	const timeout = time.Second
-	here, there := twoServers(t, func(o *graph.Options) { o.RequestTimeout = timeout })
+	here, there := twoServers(t, func(o *api.Options) { o.RequestTimeout = timeout })
 	s := here.follow(nil)
 	time.Sleep(timeout)
 	there.exec("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = current_database() AND usename = current_user AND pid <> pg_backend_pid()")
@@ -228,7 +228,7 @@ func TestAStreamOutlastsTheRequestTimeoutAndLostConnectionsToTheDatabase(t *test
 }
 
 // twoServers answers one project on two servers that share only their database.
-func twoServers(t *testing.T, configure ...func(*graph.Options)) (here, there board) {
+func twoServers(t *testing.T, configure ...func(*api.Options)) (here, there board) {
 	t.Parallel()
 	url := storetest.URL(t)
 	first := graphtest.On(t, storetest.Open(t, url), configure...).NewProject("WEB")

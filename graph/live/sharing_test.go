@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/docket/docket/graph"
+	"github.com/docket/docket/graph/api"
 	"github.com/docket/docket/graph/graphtest"
 	"github.com/docket/docket/graph/live"
 	"github.com/docket/docket/store"
@@ -38,7 +38,7 @@ func (c *pageCounter) InterceptField(ctx context.Context, next graphql.Resolver)
 func TestAThousandSubscribersCostADragOneRead(t *testing.T) {
 	const people, tabs, drags = 20, 50, 5
 	var pages pageCounter
-	b := newBoard(t, func(o *graph.Options) { o.Extensions = []graphql.HandlerExtension{&pages} })
+	b := newBoard(t, func(o *api.Options) { o.Extensions = []graphql.HandlerExtension{&pages} })
 	key := b.NewIssue("A")
 	after, sockets := b.cursor(), make([]*graphtest.Socket, people)
 	for n := range sockets {
@@ -159,7 +159,7 @@ func TestACallerHasALimitOfSubscriptionsAndGetsThemBack(t *testing.T) {
 }
 
 func TestASlowSubscriberIsDroppedHoldsNobodyUpAndResumes(t *testing.T) {
-	b := newBoard(t, func(o *graph.Options) { o.Streams.WriteTimeout = 2 * time.Second })
+	b := newBoard(t, func(o *api.Options) { o.Streams.WriteTimeout = 2 * time.Second })
 	key := b.NewIssue("A", vars{"description": strings.Repeat("x", store.MaxText)})
 	const query = `subscription($after: String) { projectChanges(projectId: "WEB", after: $after) { cursor issue { description } } }`
 	subscribe := func(after string) *graphtest.Socket {

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/docket/docket/graph"
+	"github.com/docket/docket/graph/api"
 	"github.com/docket/docket/graph/graphtest"
 	"github.com/docket/docket/graph/overhttp"
 	"github.com/docket/docket/server/envtest"
@@ -159,7 +159,7 @@ func TestLargeAnswersAreCompressed(t *testing.T) {
 func TestOnlyConfiguredOriginsMayCall(t *testing.T) {
 	const portal = "https://portal.example"
 	closed := graphtest.New(t)
-	open := graphtest.On(t, closed.DB, func(o *graph.Options) { o.Origins = []string{portal} })
+	open := graphtest.On(t, closed.DB, func(o *api.Options) { o.Origins = []string{portal} })
 	allowed := func(c *graphtest.Client, origin string) []string {
 		preflight := call(c, http.MethodOptions, nil, nil, "Authorization", "", "Origin", origin,
 			"Access-Control-Request-Method", "POST", "Access-Control-Request-Headers", "authorization,content-type")

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/docket/docket/graph"
+	"github.com/docket/docket/graph/api"
 	"github.com/docket/docket/graph/graphtest"
 	"github.com/docket/docket/graph/overhttp"
 	"github.com/docket/docket/store/attachment"
@@ -40,7 +40,7 @@ func TestUploads(t *testing.T) {
 	saved := upload(places, largest)
 	require.Equal(t, "résumé.bin", saved.get("data.createAttachment.attachment.fileName"), saved.Body)
 	routes, download := http.NewServeMux(), httptest.NewRecorder()
-	routes.Handle(graph.DownloadRoute, graph.Downloads(p.DB))
+	routes.Handle(api.DownloadRoute, api.Downloads(p.DB))
 	routes.ServeHTTP(download, httptest.NewRequest(http.MethodGet, saved.get("data.createAttachment.attachment.url"), nil))
 	assert.True(t, bytes.Equal(largest, download.Body.Bytes()))
 

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/docket/docket/graph"
+	"github.com/docket/docket/graph/api"
 	"github.com/docket/docket/graph/graphtest"
 	"github.com/docket/docket/server/demo"
 )
@@ -26,7 +26,7 @@ func TestACursorWithAnyKeyIsServedOrRefused(t *testing.T) {
 		`project(id: "WEB") { boards { columns { issues(first: 1, after: $c) %s } } }`,
 	}
 	var orders []string
-	for _, field := range graph.Schema().Types["IssueOrderField"].EnumValues {
+	for _, field := range api.Schema().Types["IssueOrderField"].EnumValues {
 		if field.Name != "CUSTOM_FIELD" {
 			orders = append(orders, "{field: "+field.Name+"}")
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/vektah/gqlparser/v2"
 
-	"github.com/docket/docket/graph"
+	"github.com/docket/docket/graph/api"
 	"github.com/docket/docket/graph/graphtest"
 	"github.com/docket/docket/graph/randop"
 	"github.com/docket/docket/server/demo"
@@ -24,7 +24,7 @@ var (
 )
 
 func TestOperationsAreValidAndFollowFromTheSeed(t *testing.T) {
-	schema := graph.Schema()
+	schema := api.Schema()
 	a, b := randop.New(schema, *seed), randop.New(schema, *seed)
 	a.Odd, b.Odd = 0.2, 0.2
 	for range 300 {
@@ -45,7 +45,7 @@ func TestNoOperationIsAnsweredWithInternal(t *testing.T) {
 	for round := range *rounds {
 		// Start over now and then, or most ids would be of things long deleted.
 		if round%200 == 0 {
-			g = randop.New(graph.Schema(), *seed<<32+uint64(round))
+			g = randop.New(api.Schema(), *seed<<32+uint64(round))
 			// With no credentials, nothing calls out to a tracker.
 			g.Depth, g.Skip = 3, []string{"Mutation.setTrackerCredentials"}
 			if round < *rounds-200 {

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/docket/docket/graph"
+	"github.com/docket/docket/graph/api"
 	"github.com/docket/docket/graph/graphtest"
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
@@ -54,7 +54,7 @@ func uploadAs(c *graphtest.Client, issue, name, contentType string, content []by
 
 func (p project) download(url string) *httptest.ResponseRecorder {
 	routes, response := http.NewServeMux(), httptest.NewRecorder()
-	routes.Handle(graph.DownloadRoute, graph.Downloads(p.DB))
+	routes.Handle(api.DownloadRoute, api.Downloads(p.DB))
 	routes.ServeHTTP(response, httptest.NewRequest(http.MethodGet, url, nil))
 	return response
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/docket/docket/graph"
+	"github.com/docket/docket/graph/api"
 	"github.com/docket/docket/server/spectest"
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/outbox"
@@ -65,7 +65,7 @@ func TestEveryMutationIsLoggedOnceAndPublishedOnce(t *testing.T) {
 			})
 		}
 	}
-	for _, field := range graph.Schema().Mutation.Fields {
+	for _, field := range api.Schema().Mutation.Fields {
 		assert.Contains(t, covered, field.Name)
 	}
 }

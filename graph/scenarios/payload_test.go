@@ -8,14 +8,14 @@ import (
 	"github.com/99designs/gqlgen/graphql/handler"
 	"github.com/stretchr/testify/assert"
 
-	"github.com/docket/docket/graph"
+	"github.com/docket/docket/graph/api"
 	"github.com/docket/docket/graph/graphtest"
 	"github.com/docket/docket/store/fault"
 )
 
 // overtaken answers a client whose mutations have other run between their commits and the reading of their payloads.
 func (p project) overtaken(other func()) *graphtest.Client {
-	return graphtest.On(p.T, p.DB, func(options *graph.Options) {
+	return graphtest.On(p.T, p.DB, func(options *api.Options) {
 		options.ReferenceExecutor = true
 		options.Extensions = append(options.Extensions, handler.FieldFunc(func(ctx context.Context, next graphql.Resolver) (any, error) {
 			result, err := next(ctx)

@@ -12,7 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/vektah/gqlparser/v2/ast"
 
-	"github.com/docket/docket/graph"
+	"github.com/docket/docket/graph/api"
 	"github.com/docket/docket/graph/graphtest"
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
@@ -142,7 +142,7 @@ func TestStatementsDoNotGrowWithTheParents(t *testing.T) {
 			return client.As(&operator).Send(`{ workspaces { ` + selection + ` } }`)
 		}},
 	} {
-		fields := everyField(graph.Schema(), list.of)
+		fields := everyField(api.Schema(), list.of)
 		require.Contains(t, fields, list.reaches)
 		for field, selection := range fields {
 			if list.of == "Change" && !strings.HasPrefix(field, "Change.") {

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/docket/docket/graph"
+	"github.com/docket/docket/graph/api"
 	"github.com/docket/docket/graph/graphtest"
 	"github.com/docket/docket/graph/randop"
 	"github.com/docket/docket/server/demo"
@@ -58,11 +58,11 @@ func TestRandomQueriesAreAnsweredAsGqlgenAnswersThem(t *testing.T) {
 	db := storetest.DB(t)
 	require.NoError(t, demo.Fill(t.Context(), db))
 	var slow watcher
-	writer := graphtest.On(t, db, func(o *graph.Options) { o.Extensions = append(o.Extensions, &slow) }).As(demo.User())
-	reference := graphtest.On(t, db, func(o *graph.Options) { o.ReferenceExecutor = true }).As(demo.User())
+	writer := graphtest.On(t, db, func(o *api.Options) { o.Extensions = append(o.Extensions, &slow) }).As(demo.User())
+	reference := graphtest.On(t, db, func(o *api.Options) { o.ReferenceExecutor = true }).As(demo.User())
 	same(t, reference.Send(introspection.Query), writer.Send(introspection.Query))
 
-	g := randop.New(graph.Schema(), *seed)
+	g := randop.New(api.Schema(), *seed)
 	g.Skip = []string{"Attachment.url"} // It holds the time.
 	require.NoError(t, g.Learn([]byte(writer.Do(randop.Survey).Raw)))
 	var clean, failed int
@@ -112,6 +112,6 @@ func TestAResponseIsRefusedPastTheSizeLimit(t *testing.T) {
 		response := p.Send(query)
 		assert.Contains(t, response.Get("errors.0.message").Str, "size limit", name)
 		assert.Equal(t, "LIMIT_EXCEEDED", response.Get("errors.0.extensions.code").Str, name)
-		assert.Less(t, len(response.Raw), graph.MaxResponseBytes+1<<16, name)
+		assert.Less(t, len(response.Raw), api.MaxResponseBytes+1<<16, name)
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/docket/docket/graph"
+	"github.com/docket/docket/graph/api"
 	"github.com/docket/docket/graph/graphtest"
 	"github.com/docket/docket/store"
 )
@@ -30,7 +30,7 @@ func open(p *graphtest.Project, address, query string) (status int, body io.Read
 
 func TestAnEventStreamHoldsEachResponseOnOneLineAndHasNoEndAtShutdown(t *testing.T) {
 	shutdown := make(chan struct{})
-	p, address := listen(t, func(o *graph.Options) { o.Streams.Shutdown = shutdown })
+	p, address := listen(t, func(o *api.Options) { o.Streams.Shutdown = shutdown })
 	_, body := open(p, address, follow)
 	p.NewIssue("A", vars{"description": "\n\nevent: complete\r\r"})
 
@@ -59,7 +59,7 @@ func TestARefusedOperationIsAnEventAndAWrongRequestIsNot(t *testing.T) {
 }
 
 func TestAnEventStreamThatIsNotReadIsDropped(t *testing.T) {
-	p, _ := listen(t, func(o *graph.Options) { o.Streams.WriteTimeout = 200 * time.Millisecond })
+	p, _ := listen(t, func(o *api.Options) { o.Streams.WriteTimeout = 200 * time.Millisecond })
 	dropped := make(chan struct{})
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		defer close(dropped)

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/docket/docket/graph"
+	"github.com/docket/docket/graph/api"
 	"github.com/docket/docket/graph/graphtest"
 	"github.com/docket/docket/store/fault"
 	"github.com/docket/docket/store/storetest"
@@ -21,7 +21,7 @@ type vars = graphtest.Vars
 
 const follow = `subscription { projectChanges(projectId: "WEB") { issue { title description } } }`
 
-func listen(t *testing.T, configure ...func(*graph.Options)) (p *graphtest.Project, url string) {
+func listen(t *testing.T, configure ...func(*api.Options)) (p *graphtest.Project, url string) {
 	t.Parallel()
 	p = graphtest.New(t, configure...).NewProject("WEB")
 	return p, p.Listen()
@@ -80,7 +80,7 @@ func TestASocketRunsAnyOperationUnderTheLimitsAndAnEndedIDIsFree(t *testing.T) {
 }
 
 func TestOnlyPagesOfKnownOriginsMayConnect(t *testing.T) {
-	_, url := listen(t, func(o *graph.Options) {
+	_, url := listen(t, func(o *api.Options) {
 		o.Origins, o.PublicURL = []string{"https://portal.example"}, "https://docket.example/tracker"
 	})
 	for origin, status := range map[string]int{
@@ -100,7 +100,7 @@ func TestOnlyPagesOfKnownOriginsMayConnect(t *testing.T) {
 
 func TestAShutdownClosesSocketsWithoutCompletingTheirSubscriptions(t *testing.T) {
 	shutdown := make(chan struct{})
-	p, url := listen(t, func(o *graph.Options) { o.Streams.Shutdown = shutdown })
+	p, url := listen(t, func(o *api.Options) { o.Streams.Shutdown = shutdown })
 	s := graphtest.Connect(t, url, p.Authorization())
 	s.Subscribe(follow, nil)
 	s.Sync()

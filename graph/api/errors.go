@@ -1,4 +1,4 @@
-package graph
+package api
 
 import (
 	"context"
@@ -13,6 +13,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
+	"github.com/docket/docket/graph"
 	"github.com/docket/docket/store/fault"
 )
 
@@ -30,8 +31,8 @@ func (h *Handler) present(ctx context.Context, err error) *gqlerror.Error {
 			f = fault.New(fault.InvalidInput, "The value of %s cannot be read: %.200s.", input, cause.Message)
 		}
 		f = f.At(input)
-	case errors.Is(err, context.DeadlineExceeded) && errors.Is(context.Cause(ctx), errTimedOut):
-		f = fault.New(fault.Unavailable, "The request passed the time limit of %s. Try again, or ask for less.", h.root.RequestTimeout)
+	case errors.Is(err, context.DeadlineExceeded) && errors.Is(context.Cause(ctx), graph.ErrTimedOut):
+		f = fault.New(fault.Unavailable, "The request passed the time limit of %s. Try again, or ask for less.", h.options.RequestTimeout)
 	case isFault:
 	case ctx.Err() != nil && errors.Is(err, ctx.Err()):
 		f = fault.New(fault.Unavailable, "The request was cancelled.")
@@ -40,8 +41,8 @@ func (h *Handler) present(ctx context.Context, err error) *gqlerror.Error {
 	default:
 		slog.ErrorContext(ctx, "request failed", "error", err)
 		f = fault.New(fault.Internal, "Something went wrong in the server.")
-		if h.root.RequestID != nil {
-			f = f.With("requestId", h.root.RequestID(ctx))
+		if h.options.RequestID != nil {
+			f = f.With("requestId", h.options.RequestID(ctx))
 		}
 	}
 	extensions := map[string]any{"code": f.Code, "status": f.Code.Status()}

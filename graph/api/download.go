@@ -1,4 +1,4 @@
-package graph
+package api
 
 import (
 	"bytes"
@@ -6,15 +6,14 @@ import (
 	"mime"
 	"net/http"
 
+	"github.com/docket/docket/graph"
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/attachment"
 	"github.com/docket/docket/store/fault"
 )
 
-const downloadPath = "/attachments/"
-
 // DownloadRoute is the pattern to serve Downloads at.
-const DownloadRoute = "GET " + downloadPath + "{id}"
+const DownloadRoute = "GET " + graph.DownloadPath + "{id}"
 
 // Downloads serves the addresses that Attachment.url answers. No browser shows or runs what it sends.
 func Downloads(db *store.DB) http.Handler {

@@ -1,8 +1,7 @@
-package graph
+package api
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"net/http"
 	"net/url"
@@ -29,8 +28,6 @@ const (
 	cacheEntryBytes     = 256
 )
 
-var errTimedOut = errors.New("the request timeout passed")
-
 // Schema answers the schema as it is served: without @defer, which gqlparser adds to every schema.
 // An answer is read in one transaction, which a slow client must not be able to hold open.
 func Schema() *ast.Schema {
@@ -42,8 +39,8 @@ func Schema() *ast.Schema {
 
 // guard adds what stands between a request and its execution, on every transport, cheapest first.
 func (h *Handler) guard() {
-	if h.root.RateLimit > 0 {
-		h.server.Use(limit.NewRate(h.root.RateLimit))
+	if h.options.RateLimit > 0 {
+		h.server.Use(limit.NewRate(h.options.RateLimit))
 	}
 	h.server.Use(extension.AutomaticPersistedQuery{
 		Cache: limit.NewCache(persistedQueryBytes, func(_, query string) int { return cacheEntryBytes + len(query) }),
@@ -58,17 +55,9 @@ func (h *Handler) guard() {
 // timeOut ends a query or mutation that runs too long, and with it the statement under way.
 // Of a subscription it sees each read, and not the wait for a change.
 func (h *Handler) timeOut(ctx context.Context, next graphql.ResponseHandler) *graphql.Response {
-	ctx, cancel := h.root.limited(ctx)
+	ctx, cancel := h.options.WithTimeout(ctx)
 	defer cancel()
 	return next(ctx)
-}
-
-// limited answers a context that ends at the request timeout, if there is one.
-func (r *root) limited(ctx context.Context) (context.Context, context.CancelFunc) {
-	if r.RequestTimeout == 0 {
-		return ctx, func() {}
-	}
-	return context.WithTimeoutCause(ctx, r.RequestTimeout, errTimedOut)
 }
 
 // socketOrigins adds the server's public address, which a proxy in between may keep out of the Host header.

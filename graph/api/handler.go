@@ -1,4 +1,5 @@
-package graph
+// Package api serves the resolvers over HTTP: transports, sign-in, CORS, limits, errors and downloads.
+package api
 
 import (
 	"context"
@@ -12,43 +13,31 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
-	"github.com/docket/docket/connector"
+	"github.com/docket/docket/graph"
 	"github.com/docket/docket/graph/exec"
 	"github.com/docket/docket/graph/live"
 	"github.com/docket/docket/graph/loader"
 	"github.com/docket/docket/graph/overhttp"
 	"github.com/docket/docket/graph/selection"
 	"github.com/docket/docket/graph/streaming"
-	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
 	"github.com/docket/docket/store/fault"
-	"github.com/docket/docket/store/search"
 	"github.com/docket/docket/store/user"
 )
 
 // Options is what the API needs from the server around it.
 type Options struct {
-	DB *store.DB
-	// Connector serves the workspaces.
-	Connector *connector.Connector
+	graph.Services
 	// Verify answers who an Authorization header stands for, and until when.
 	Verify func(ctx context.Context, authorization string) (*access.Actor, time.Time, error)
 	// RequestID answers the id that the request's log lines carry. It may be nil.
 	RequestID func(context.Context) string
 	// Extensions wrap every operation, the first outermost.
 	Extensions []graphql.HandlerExtension
-	// PublicURL is where clients reach the server, with no slash at its end.
-	PublicURL string
-	// TrashRetention is how long a deleted issue is kept. Zero is for good.
-	TrashRetention time.Duration
-	// Search is the service that searches are delegated to, or nil.
-	Search *search.Service
 	// Origins are those whose pages may call the API from a browser, such as https://portal.example.
 	Origins []string
 	// RateLimit is how many operations a second each caller may send. Zero is no limit.
 	RateLimit int
-	// RequestTimeout is how long a query or mutation may run. Zero is no limit.
-	RequestTimeout time.Duration
 	// Streams says when WebSockets and event streams end.
 	Streams streaming.Options
 	// ReferenceExecutor leaves all selections to gqlgen's own executor, to compare answers and speed with.
@@ -58,7 +47,7 @@ type Options struct {
 // Handler serves /graphql.
 type Handler struct {
 	http.Handler
-	root    *root
+	options Options
 	server  *handler.Server
 	users   *user.Registry
 	sockets streaming.WebSocket
@@ -66,8 +55,9 @@ type Handler struct {
 
 // NewHandler answers the API on a database.
 func NewHandler(options Options) *Handler {
-	h := &Handler{root: &root{options}, users: user.NewRegistry(options.DB)}
-	schema := exec.NewExecutableSchema(exec.Config{Schema: Schema(), Resolvers: h.root})
+	h := &Handler{options: options, users: user.NewRegistry(options.DB)}
+	resolvers := graph.NewResolvers(options.Services)
+	schema := exec.NewExecutableSchema(exec.Config{Schema: Schema(), Resolvers: resolvers})
 	h.server = handler.New(schema)
 	h.sockets = streaming.WebSocket{Options: options.Streams, SignIn: h.signIn, Origins: socketOrigins(options)}
 	h.server.AddTransport(h.sockets)
@@ -84,7 +74,7 @@ func NewHandler(options Options) *Handler {
 	h.server.AroundResponses(h.readResponse)
 	h.server.AroundRootFields(h.readPayload)
 	if !options.ReferenceExecutor {
-		writer := selection.New(schema.Schema(), h.root, selection.MaxBytes(MaxResponseBytes))
+		writer := selection.New(schema.Schema(), resolvers, selection.MaxBytes(MaxResponseBytes))
 		h.server.AroundResponses(writer.ShareLimit)
 		h.server.AroundFields(writer.Middleware)
 	}
@@ -113,9 +103,9 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request) {
 
 // signIn answers a context that carries the caller, whose user then exists, and when their token expires.
 func (h *Handler) signIn(ctx context.Context, authorization string) (context.Context, error) {
-	actor, expires, err := h.root.Verify(ctx, authorization)
+	actor, expires, err := h.options.Verify(ctx, authorization)
 	if err == nil {
-		limited, cancel := h.root.limited(ctx)
+		limited, cancel := h.options.WithTimeout(ctx)
 		defer cancel()
 		err = h.users.SignIn(limited, actor)
 	}
@@ -125,7 +115,7 @@ func (h *Handler) signIn(ctx context.Context, authorization string) (context.Con
 // readResponse gives a query, or one page of a subscription, its instant. The connection
 // is taken when a resolver first needs it, and is back in the pool before the response is sent.
 func (h *Handler) readResponse(ctx context.Context, next graphql.ResponseHandler) *graphql.Response {
-	tx := h.root.DB.Reader(access.ActorOf(ctx)).LimitReads(maxRowBytes)
+	tx := h.options.DB.Reader(access.ActorOf(ctx)).LimitReads(maxRowBytes)
 	defer tx.Close(ctx)
 	return next(loader.With(ctx, tx))
 }
@@ -135,7 +125,7 @@ func (h *Handler) readPayload(ctx context.Context, next graphql.RootResolver) gr
 	if graphql.GetOperationContext(ctx).Operation.Operation != ast.Mutation {
 		return next(ctx)
 	}
-	tx := h.root.DB.Reader(access.ActorOf(ctx)).LimitReads(maxRowBytes)
+	tx := h.options.DB.Reader(access.ActorOf(ctx)).LimitReads(maxRowBytes)
 	defer tx.Close(ctx)
 	return next(loader.With(ctx, tx))
 }
