@@ -55,7 +55,7 @@ func (c *Connector) Webhook(w http.ResponseWriter, r *http.Request) {
 func (c *Connector) deliver(r *http.Request, body []byte) error {
 	ctx, tenant, kind := r.Context(), r.PathValue("tenant"), ledger.Kind(strings.ToUpper(r.PathValue("tracker")))
 	// Not yet as the tenant: a stranger's made-up names would crowd real tenants out of the server's caches.
-	credential, err := store.AcrossTenants(ctx, c.db, func(tx *store.Tx) (*ledger.Credential, error) {
+	credential, err := store.LookUpTokenless(ctx, c.db, tenant, func(tx *store.Tx) (*ledger.Credential, error) {
 		return ledger.CredentialOf(ctx, tx, tenant, kind)
 	})
 	if credential == nil {

@@ -34,15 +34,12 @@ type Services struct {
 	RequestTimeout time.Duration
 }
 
-// ErrTimedOut is the cause of a context that WithTimeout ended.
-var ErrTimedOut = errors.New("the request timeout passed")
-
 // WithTimeout returns a context that ends at the request timeout, if there is one.
 func (s Services) WithTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
 	if s.RequestTimeout == 0 {
 		return ctx, func() {}
 	}
-	return context.WithTimeoutCause(ctx, s.RequestTimeout, ErrTimedOut)
+	return store.WithTimeLimit(ctx, s.RequestTimeout)
 }
 
 // NewResolvers returns the resolvers of the whole schema.

@@ -12,15 +12,13 @@ const unknownVersion = -1
 
 // tenant is what a server keeps in memory for one tenant.
 type tenant struct {
-	// writers leaves some of the server's write slots to other tenants.
-	writers    chan struct{}
 	remembered sync.Map
 }
 
 func (db *DB) tenantOf(actor *access.Actor) *tenant {
 	t, ok := db.tenants.Get(actor.Tenant)
 	if !ok {
-		t = &tenant{writers: make(chan struct{}, cap(db.writers)-cap(db.writers)/3)}
+		t = &tenant{}
 		db.tenants.Add(actor.Tenant, t)
 	}
 	return t

@@ -33,8 +33,9 @@ const cachedTenants = 4096
 // DB is a migrated database.
 type DB struct {
 	pool *pgxpool.Pool
-	// writers is smaller than the pool, or those waiting for one hot project would starve every reader.
-	writers    chan struct{}
+	// probe has one connection, so that Ping never waits behind requests.
+	probe      *pgxpool.Pool
+	slots      slots
 	tenants    *lru.Cache[string, *tenant]
 	statements atomic.Int64
 	locals     sync.Map
@@ -62,11 +63,17 @@ func Open(ctx context.Context, url string, options ...Option) (*DB, error) {
 		return nil, err
 	}
 
-	db := &DB{writers: make(chan struct{}, max(config.MaxConns/2, 2))}
+	db := &DB{slots: newSlots(int(config.MaxConns))}
 	if db.tenants, err = lru.New[string, *tenant](cachedTenants); err != nil {
 		return nil, err
 	}
 	if db.pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
+		return nil, err
+	}
+	single := config.Copy()
+	single.MaxConns, single.MinConns, single.MinIdleConns = 1, 0, 0
+	if db.probe, err = pgxpool.NewWithConfig(ctx, single); err != nil {
+		db.pool.Close()
 		return nil, err
 	}
 	if err := db.checkRowSecurity(ctx); err != nil {
@@ -119,10 +126,13 @@ func (db *DB) checkRowSecurity(ctx context.Context) error {
 }
 
 // Close ends every connection.
-func (db *DB) Close() { db.pool.Close() }
+func (db *DB) Close() {
+	db.probe.Close()
+	db.pool.Close()
+}
 
 // Ping reports whether the database answers.
-func (db *DB) Ping(ctx context.Context) error { return translate(db.pool.Ping(ctx)) }
+func (db *DB) Ping(ctx context.Context) error { return translate(db.probe.Ping(ctx)) }
 
 // Stat describes the pool.
 func (db *DB) Stat() *pgxpool.Stat { return db.pool.Stat() }

@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/docket/docket/store/access"
+	"github.com/docket/docket/store/fair"
 )
 
 // Tx is a transaction that knows its actor. It takes a connection when it first needs one, and sends
@@ -26,6 +27,7 @@ type Tx struct {
 
 	db       *DB
 	tenant   *tenant
+	party    fair.Party
 	readOnly bool
 
 	mu    sync.Mutex
@@ -41,6 +43,7 @@ type Tx struct {
 	reconfigured []ID
 	remembered   sync.Map
 	afterCommit  []func()
+	onClose      []func()
 }
 
 // ErrRetry makes Write start over, for an operation that finds it has locked the wrong project.
@@ -64,15 +67,12 @@ func Read[T any](ctx context.Context, db *DB, actor *access.Actor, fn func(*Tx) 
 
 // Write runs fn under the actor's row-level security, and commits unless it fails.
 func Write[T any](ctx context.Context, db *DB, actor *access.Actor, fn func(*Tx) (T, error)) (T, error) {
-	var none T
-	for _, slots := range []chan struct{}{db.tenantOf(actor).writers, db.writers} {
-		select {
-		case slots <- struct{}{}:
-			defer func() { <-slots }()
-		case <-ctx.Done():
-			return none, translate(ctx.Err())
-		}
+	release, err := db.slots.writes.Acquire(ctx, PartyOf(actor))
+	if err != nil {
+		var none T
+		return none, translate(err)
 	}
+	defer release()
 	for {
 		if result, err := commit(ctx, db.newTx(actor), fn); !errors.Is(err, ErrRetry) {
 			return result, err
@@ -107,7 +107,7 @@ func commit[T any](ctx context.Context, tx *Tx, fn func(*Tx) (T, error)) (T, err
 }
 
 func (db *DB) newTx(actor *access.Actor) *Tx {
-	tx := &Tx{Actor: actor, db: db}
+	tx := &Tx{Actor: actor, db: db, party: PartyOf(actor)}
 	tx.version.Store(unknownVersion)
 	if actor != nil {
 		tx.tenant = db.tenantOf(actor)
@@ -159,7 +159,7 @@ func (tx *Tx) Flush(ctx context.Context) error {
 	tx.batch = pgx.Batch{}
 	var err error
 	if tx.conn == nil {
-		tx.conn, err = tx.db.pool.Acquire(ctx)
+		err = tx.connect(ctx)
 	}
 	if err == nil {
 		tx.db.statements.Add(int64(batch.Len()))
@@ -169,14 +169,32 @@ func (tx *Tx) Flush(ctx context.Context) error {
 	return tx.err
 }
 
+// connect waits for the party's turn, and takes a connection.
+func (tx *Tx) connect(ctx context.Context) error {
+	release, err := tx.db.slots.connections.Acquire(ctx, tx.party)
+	if err != nil {
+		return err
+	}
+	tx.onClose = append(tx.onClose, release)
+	tx.conn, err = tx.db.pool.Acquire(ctx)
+	return err
+}
+
 // Close rolls back what is not committed and gives the connection back.
 func (tx *Tx) Close(ctx context.Context) {
 	tx.mu.Lock()
 	defer tx.mu.Unlock()
 	tx.err = errClosed
-	if tx.conn == nil {
-		return
+	if tx.conn != nil {
+		tx.disconnect(ctx)
 	}
+	for _, fn := range tx.onClose {
+		fn()
+	}
+	tx.onClose = nil
+}
+
+func (tx *Tx) disconnect(ctx context.Context) {
 	if conn := tx.conn.Conn().PgConn(); !conn.IsClosed() && conn.TxStatus() != 'I' {
 		tx.db.statements.Add(1)
 		// Where this fails, the pool drops the connection.

@@ -13,7 +13,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
-	"github.com/docket/docket/graph"
+	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/fault"
 )
 
@@ -31,7 +31,7 @@ func (h *Handler) present(ctx context.Context, err error) *gqlerror.Error {
 			f = fault.New(fault.InvalidInput, "The value of %s cannot be read: %.200s.", input, cause.Message)
 		}
 		f = f.At(input)
-	case errors.Is(err, context.DeadlineExceeded) && errors.Is(context.Cause(ctx), graph.ErrTimedOut):
+	case errors.Is(err, context.Canceled) && errors.Is(context.Cause(ctx), store.ErrTimedOut):
 		f = fault.New(fault.Unavailable, "The request passed the time limit of %s. Try again, or ask for less.", h.options.RequestTimeout)
 	case isFault:
 	case ctx.Err() != nil && errors.Is(err, ctx.Err()):
