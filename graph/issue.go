@@ -19,7 +19,24 @@ type issueResolver struct{ *root }
 func (r *root) Issue() exec.IssueResolver { return issueResolver{r} }
 
 func (queryResolver) Issue(ctx context.Context, ref string, includeDeleted bool) (*issue.Issue, error) {
-	return issue.Lookup(ctx, reader(ctx), ref, includeDeleted)
+	if includeDeleted {
+		return issue.Lookup(ctx, reader(ctx), ref, true)
+	}
+	found, err := loader.Named(ctx, "issue", []string{ref}, issuesByRef)
+	return store.First(found), err
+}
+
+// issuesByRef returns the issue with each id or key, or nil.
+func issuesByRef(ctx context.Context, refs []string) ([]*issue.Issue, error) {
+	if len(refs) == 1 { // One statement, not two.
+		found, err := issue.Lookup(ctx, reader(ctx), refs[0], false)
+		return []*issue.Issue{found}, err
+	}
+	ids, err := issue.IDs(ctx, reader(ctx), refs...)
+	if err != nil {
+		return nil, err
+	}
+	return store.ByID[issue.Issue](ctx, reader(ctx), ids)
 }
 
 func (issueResolver) Description(ctx context.Context, issues []*issue.Issue) ([]*string, error) {
@@ -42,14 +59,19 @@ func (issueResolver) ReachableStatuses(ctx context.Context, issues []*issue.Issu
 	type start struct{ project, status store.ID }
 	starts := store.Map(issues, func(i *issue.Issue) start { return start{i.ProjectID, i.StatusID} })
 	return once(starts, func(starts []start) ([][]*catalog.Status, error) {
-		var check store.Check
-		projects, workflows := project.Projects.ReadChecked(ctx, reader(ctx), &check), catalog.Workflows.ReadChecked(ctx, reader(ctx), &check)
-		if check.Err != nil {
-			return nil, check.Err
+		projects, err := one(ctx, project.Projects, starts, func(s start) store.ID { return s.project })
+		if err != nil {
+			return nil, err
 		}
-		return many(ctx, catalog.Statuses, starts, func(s start) []store.ID {
-			return workflows.Get(projects.Get(s.project).WorkflowID).Reachable(s.status)
-		})
+		workflows, err := one(ctx, catalog.Workflows, projects, func(p *project.Project) store.ID { return p.WorkflowID })
+		if err != nil {
+			return nil, err
+		}
+		reachable := make([][]store.ID, len(starts))
+		for n, s := range starts {
+			reachable[n] = workflows[n].Reachable(s.status)
+		}
+		return many(ctx, catalog.Statuses, reachable, func(ids []store.ID) []store.ID { return ids })
 	})
 }
 

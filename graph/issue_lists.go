@@ -16,11 +16,11 @@ type issueConnectionResolver struct{ *root }
 
 func (r *root) IssueConnection() exec.IssueConnectionResolver { return issueConnectionResolver{r} }
 
-// listIssues answers a connection for each parent, on the list that scope gives it.
+// listIssues returns a connection for each parent, on the list that scope gives it.
 func listIssues[P comparable](ctx context.Context, parents []P, scope func([]P) issue.Scope,
 	filter *issue.Filter, order *issue.Order, args store.PageArgs,
 ) ([]*model.IssueConnection, error) {
-	return once(parents, func(parents []P) ([]*model.IssueConnection, error) {
+	return merged(ctx, parents, func(parents []P) ([]*model.IssueConnection, error) {
 		listing, err := issue.List(ctx, reader(ctx), scope(parents), filter, order, args)
 		if err != nil {
 			return nil, err

@@ -13,10 +13,11 @@ import (
 
 func (issueResolver) CustomFields(ctx context.Context, issues []*issue.Issue) ([][]model.CustomFieldValue, error) {
 	var check store.Check
-	tx := reader(ctx)
 	stored, err := loader.For(ctx).Values.Load(ctx, store.Map(issues, issue.IDOf))
 	check.Fail(err)
-	fields, projects := catalog.CustomFields.ReadChecked(ctx, tx, &check), project.Projects.ReadChecked(ctx, tx, &check)
+	projects, err := one(ctx, project.Projects, issues, func(i *issue.Issue) store.ID { return i.ProjectID })
+	check.Fail(err)
+	fields := catalog.CustomFields.ReadChecked(ctx, reader(ctx), &check)
 	if check.Err != nil {
 		return nil, check.Err
 	}
@@ -24,10 +25,9 @@ func (issueResolver) CustomFields(ctx context.Context, issues []*issue.Issue) ([
 	values := make([][]model.CustomFieldValue, len(issues))
 	var personal []*model.UserValue
 	for n, i := range issues {
-		p := projects.Get(i.ProjectID)
 		values[n] = make([]model.CustomFieldValue, 0, len(stored[n]))
 		for _, v := range stored[n] {
-			if p.HasField(v.FieldID) {
+			if projects[n].HasField(v.FieldID) {
 				value := model.ValueOf(i.ID, fields.Get(v.FieldID), v)
 				if ofUser, ok := value.(*model.UserValue); ok {
 					personal = append(personal, ofUser)

@@ -128,9 +128,14 @@ func once[P comparable, V any](parents []P, load func([]P) ([]V, error)) ([]V, e
 	return store.Map(places, func(place int) V { return values[place] }), nil
 }
 
-// connections answers a connection for each owner, from the listing that list makes for all of them.
-func connections[T any](ctx context.Context, owners []store.ID, list func([]store.ID) (store.Listing[T], error)) ([]*model.Connection[T], error) {
-	return once(owners, func(owners []store.ID) ([]*model.Connection[T], error) {
+// merged is once, with the parents that other root fields have for the same field and arguments added to the call.
+func merged[P comparable, V any](ctx context.Context, parents []P, load func([]P) ([]V, error)) ([]V, error) {
+	return loader.ByField(ctx, parents, func(_ context.Context, parents []P) ([]V, error) { return once(parents, load) })
+}
+
+// connections returns a connection for each owner, from the listing that list makes for all of them.
+func connections[P comparable, T any](ctx context.Context, owners []P, list func([]P) (store.Listing[T], error)) ([]*model.Connection[T], error) {
+	return merged(ctx, owners, func(owners []P) ([]*model.Connection[T], error) {
 		listing, err := list(owners)
 		return model.Connections(ctx, listing, len(owners)), err
 	})

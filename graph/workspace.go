@@ -11,6 +11,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/docket/docket/graph/exec"
+	"github.com/docket/docket/graph/loader"
 	"github.com/docket/docket/graph/model"
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
@@ -32,8 +33,8 @@ func (r *root) TrackerItemWrites() exec.TrackerItemWritesResolver {
 	return trackerItemWritesResolver{r}
 }
 
-func workspaceID(w *ledger.Workspace) store.ID       { return w.ID }
-func workspaceOf(s *ledger.Status) *ledger.Workspace { return s.Workspace }
+func workspaceID(w *ledger.Workspace) store.ID { return w.ID }
+func workspaceIDOf(s *ledger.Status) store.ID  { return s.Workspace.ID }
 
 func (queryResolver) Workspaces(ctx context.Context) ([]*ledger.Workspace, error) {
 	return ledger.Workspaces(ctx, reader(ctx))
@@ -55,25 +56,21 @@ func (workspaceResolver) ViewerRole(ctx context.Context, workspaces []*ledger.Wo
 }
 
 func (workspaceResolver) TrackerItems(ctx context.Context, workspaces []*ledger.Workspace, chain *string, first *int, after *string) ([]*model.TrackerItemConnection, error) {
-	return withAliases(ctx, workspaces, []string{"trackerItems"}, func(all []*ledger.Workspace) ([]*model.TrackerItemConnection, error) {
-		return connections(ctx, store.Map(all, workspaceID), func(ids []store.ID) (store.Listing[*ledger.Item], error) {
-			listing, err := ledger.Items(reader(ctx), ids, chain, store.PageArgs{First: first, After: after})
-			listing.Pages, listing.Counts = ledgerSpan("ledger.items", all, listing.Pages), ledgerSpan("ledger.count", all, listing.Counts)
-			return listing, err
-		})
+	return connections(ctx, workspaces, func(all []*ledger.Workspace) (store.Listing[*ledger.Item], error) {
+		listing, err := ledger.Items(reader(ctx), store.Map(all, workspaceID), chain, store.PageArgs{First: first, After: after})
+		listing.Pages, listing.Counts = ledgerSpan("ledger.items", all, listing.Pages), ledgerSpan("ledger.count", all, listing.Counts)
+		return listing, err
 	})
 }
 
 func (workspaceResolver) TrackerEvents(ctx context.Context, workspaces []*ledger.Workspace, first *int, after *string) ([]*model.TrackerEventConnection, error) {
-	return withAliases(ctx, workspaces, []string{"trackerEvents"}, func(all []*ledger.Workspace) ([]*model.TrackerEventConnection, error) {
-		return connections(ctx, store.Map(all, workspaceID), func(ids []store.ID) (store.Listing[*ledger.Event], error) {
-			return ledger.Events(reader(ctx), ids, store.PageArgs{First: first, After: after})
-		})
+	return connections(ctx, store.Map(workspaces, workspaceID), func(ids []store.ID) (store.Listing[*ledger.Event], error) {
+		return ledger.Events(reader(ctx), ids, store.PageArgs{First: first, After: after})
 	})
 }
 
 func (workspaceResolver) TrackerStatus(ctx context.Context, workspaces []*ledger.Workspace) ([]*ledger.Status, error) {
-	statuses, err := withAliases(ctx, workspaces, []string{"trackerStatus"}, func(all []*ledger.Workspace) ([]*ledger.Status, error) {
+	statuses, err := loader.Named(ctx, "trackerStatus", workspaces, func(ctx context.Context, all []*ledger.Workspace) ([]*ledger.Status, error) {
 		return ledgerSpan("ledger.status", all, func(ctx context.Context) ([]*ledger.Status, error) {
 			return ledger.Statuses(ctx, reader(ctx), all)
 		})(ctx)
@@ -93,18 +90,14 @@ func (r trackerStatusResolver) WebhookURL(ctx context.Context, statuses []*ledge
 }
 
 func (trackerStatusResolver) DeadLetters(ctx context.Context, statuses []*ledger.Status, first *int, after *string) ([]*model.DeadLetterConnection, error) {
-	path := []string{"trackerStatus", "deadLetters"}
-	return withAliases(ctx, store.Map(statuses, workspaceOf), path, func(all []*ledger.Workspace) ([]*model.DeadLetterConnection, error) {
-		return connections(ctx, store.Map(all, workspaceID), func(ids []store.ID) (store.Listing[*ledger.DeadLetter], error) {
-			return ledger.DeadLetters(reader(ctx), ids, store.PageArgs{First: first, After: after})
-		})
+	return connections(ctx, store.Map(statuses, workspaceIDOf), func(ids []store.ID) (store.Listing[*ledger.DeadLetter], error) {
+		return ledger.DeadLetters(reader(ctx), ids, store.PageArgs{First: first, After: after})
 	})
 }
 
 func (trackerStatusResolver) Writes(ctx context.Context, statuses []*ledger.Status) ([][]*ledger.ItemWrites, error) {
-	path := []string{"trackerStatus", "writes"}
-	return withAliases(ctx, store.Map(statuses, workspaceOf), path, func(all []*ledger.Workspace) ([][]*ledger.ItemWrites, error) {
-		return ledger.Writes(ctx, reader(ctx), store.Map(all, workspaceID))
+	return merged(ctx, store.Map(statuses, workspaceIDOf), func(ids []store.ID) ([][]*ledger.ItemWrites, error) {
+		return ledger.Writes(ctx, reader(ctx), ids)
 	})
 }
 

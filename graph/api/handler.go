@@ -42,6 +42,8 @@ type Options struct {
 	Streams streaming.Options
 	// ReferenceExecutor leaves all selections to gqlgen's own executor, to compare answers and speed with.
 	ReferenceExecutor bool
+	// AroundResolvers wraps each root field's resolver, and returns before the field's selection is read. It may be nil.
+	AroundResolvers graphql.FieldMiddleware
 }
 
 // Handler serves /graphql.
@@ -65,6 +67,7 @@ func NewHandler(options Options) *Handler {
 	h.server.AddTransport(overhttp.Transport{})
 	h.server.SetErrorPresenter(h.present)
 	h.server.SetRecoverFunc(recovered)
+	h.server.AroundRootFields(loader.TrackRootField)
 	for _, e := range options.Extensions {
 		h.server.Use(e)
 	}
@@ -77,6 +80,9 @@ func NewHandler(options Options) *Handler {
 		writer := selection.New(schema.Schema(), resolvers, selection.MaxBytes(MaxResponseBytes))
 		h.server.AroundResponses(writer.ShareLimit)
 		h.server.AroundFields(writer.Middleware)
+	}
+	if options.AroundResolvers != nil {
+		h.server.AroundFields(options.AroundResolvers)
 	}
 	h.Handler = crossOrigin(options.Origins, http.HandlerFunc(h.serve))
 	return h
