@@ -89,7 +89,7 @@ format: node_modules ## Format all code
 generate: generate-go generate-graphiql generate-portal ## Regenerate everything that is generated and committed
 
 generate-go:
-	go tool gqlgen generate
+	go run ./graph/generate
 
 generate-graphiql: server/graphiql/web/node_modules
 	cd server/graphiql/web && npm run --silent build

@@ -77,7 +77,7 @@ func NewHandler(options Options) *Handler {
 	h.server.AroundResponses(h.readResponse)
 	h.server.AroundRootFields(h.readPayload)
 	if !options.ReferenceExecutor {
-		writer := selection.New(schema.Schema(), resolvers, selection.MaxBytes(MaxResponseBytes))
+		writer := selection.New(schema.Schema(), exec.Bindings(schema), selection.MaxBytes(MaxResponseBytes))
 		h.server.AroundResponses(writer.ShareLimit)
 		h.server.AroundFields(writer.Middleware)
 	}

@@ -33,7 +33,7 @@ type cachedPlan struct {
 	shape      *shape
 }
 
-// plan answers how to write a field's value, or nil where this level is for gqlgen to write.
+// plan returns how to write a root field's value.
 func (w *Writer) plan(op *graphql.OperationContext, fc *graphql.FieldContext, goType reflect.Type) *shape {
 	all := w.plansOf(op.Operation)
 	key := planKey{fc.Field.Field, fc.Object, goType, switches(op)}
@@ -64,7 +64,7 @@ func (w *Writer) plansOf(operation *ast.OperationDefinition) *plans {
 	return all.(*plans)
 }
 
-// switches spells out the Boolean variables, which are all that @skip and @include can depend on.
+// switches encodes the Boolean variables, which are all that @skip and @include can depend on.
 func switches(op *graphql.OperationContext) string {
 	var spelled []byte
 	for _, variable := range op.Operation.VariableDefinitions {

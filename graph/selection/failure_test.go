@@ -104,7 +104,7 @@ func (b broken) ask(query string, options ...selection.Option) gjson.Result {
 	server.AddTransport(overhttp.Transport{})
 	server.SetRecoverFunc(func(_ context.Context, cause any) error { return fmt.Errorf("panic: %v", cause) })
 	if len(options) > 0 {
-		server.AroundFields(selection.New(schema.Schema(), b, options...).Middleware)
+		server.AroundFields(selection.New(schema.Schema(), exec.Bindings(schema), options...).Middleware)
 	}
 	return get(server, query)
 }
@@ -155,7 +155,7 @@ func TestAPlanIsFreedWithItsDocument(t *testing.T) {
 		planned = weak.Make(graphql.GetFieldContext(ctx).Field.Selections[0].(*ast.Field))
 		return next(ctx)
 	})
-	server.AroundFields(selection.New(schema.Schema(), root).Middleware)
+	server.AroundFields(selection.New(schema.Schema(), exec.Bindings(schema)).Middleware)
 
 	response := get(server, `query($n: Int) { issue(id: "1") { children(first: $n) { nodes { number } } } }`)
 	require.Len(t, response.Get("data.issue.children.nodes").Array(), 10)

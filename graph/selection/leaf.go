@@ -19,21 +19,23 @@ type Appender interface {
 // leaf appends an addressable scalar or enum to r.buf, or reports false for one that stands for null.
 type leaf func(r *run, v reflect.Value) bool
 
+// leafOf returns how to write a Go type as a scalar or enum, or nil. gqlgen may marshal a scalar through a function,
+// so each that does not marshal itself is listed by name.
 func leafOf(def *ast.Definition, goType reflect.Type) leaf {
 	switch pointer, zero := reflect.PointerTo(goType), reflect.Zero(goType); {
 	case pointer.Implements(reflect.TypeFor[Appender]()):
 		return writeAppender
 	case pointer.Implements(reflect.TypeFor[graphql.Marshaler]()):
 		return writeMarshaler
-	case goType == reflect.TypeFor[time.Time]():
+	case goType == reflect.TypeFor[time.Time]() && def.Name == "DateTime":
 		return writeTime
-	case goType.Kind() == reflect.String:
+	case goType.Kind() == reflect.String && (def.Name == "String" || def.Name == "ID" || def.Kind == ast.Enum):
 		return writeString
-	case goType.Kind() == reflect.Bool:
+	case goType.Kind() == reflect.Bool && def.Name == "Boolean":
 		return writeBool
 	case zero.CanInt() && def.Name == "Int":
 		return writeInt
-	case goType.Kind() == reflect.Float64:
+	case goType.Kind() == reflect.Float64 && def.Name == "Float":
 		return writeFloat
 	}
 	return nil
@@ -49,13 +51,13 @@ func writeMarshaler(r *run, v reflect.Value) bool {
 	return true
 }
 
-// Write lets a graphql.Marshaler append to the answer.
+// Write lets a graphql.Marshaler append to the response.
 func (r *run) Write(p []byte) (int, error) {
 	r.buf = append(r.buf, p...)
 	return len(p), nil
 }
 
-// WriteString spares io.WriteString a copy.
+// WriteString saves io.WriteString a copy.
 func (r *run) WriteString(s string) (int, error) {
 	r.buf = append(r.buf, s...)
 	return len(s), nil

@@ -2,9 +2,7 @@ package selection
 
 import (
 	"context"
-	"fmt"
 	"reflect"
-	"unsafe"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/gqlerror"
@@ -14,7 +12,7 @@ import (
 // Both passes meet them in the same order, so a count is enough to find an object's row again.
 type batch struct {
 	plan    *object
-	parents []unsafe.Pointer
+	parents []any    // pointers to plan.goType
 	columns []column // one for each of plan.fields
 	written int
 }
@@ -63,124 +61,57 @@ func (r *run) gather(s *shape, v reflect.Value, c *column) {
 		c.below = append(c.below, b)
 	}
 	if b.plan.loads {
-		b.parents = append(b.parents, address(v))
+		b.parents = append(b.parents, v.Addr().Interface())
 	}
 	r.least += b.plan.least
 	r.affords(r.least)
 }
 
-// loadBelow loads every field of the batches below c, whose own field is above.
-func (r *run) loadBelow(ctx context.Context, above *graphql.FieldContext, c *column) {
+// loadBelow loads every field of the batches below c.
+func (r *run) loadBelow(ctx context.Context, c *column) {
 	for _, b := range c.below {
 		if !b.plan.loads {
 			continue
 		}
 		b.columns = make([]column, len(b.plan.fields))
-		parents := pointers(b.plan.goType, b.parents)
 		for i := range b.plan.fields {
 			if f := &b.plan.fields[i]; f.loads() && !r.over {
-				r.load(ctx, above, f, parents, &b.columns[i])
+				r.load(ctx, f, b.parents, &b.columns[i])
 			}
 		}
 	}
 }
 
-func (r *run) load(ctx context.Context, above *graphql.FieldContext, f *field, parents reflect.Value, c *column) {
+func (r *run) load(ctx context.Context, f *field, parents []any, c *column) {
 	fc := f.context()
-	if f.arguments() {
-		// Child reports a bad argument itself, but no path is known yet: the second pass asks again.
+	if f.source.arguments != nil {
+		// gqlgen reports a bad argument as it parses, but no path is known yet: the second pass parses again.
 		var err error
-		if fc, err = above.Child(graphql.WithResponseContext(ctx, dropError, r.op.RecoverFunc), f.CollectedField); err != nil {
-			c.err = badArguments{above}
+		if fc, err = f.source.arguments(graphql.WithResponseContext(ctx, dropError, r.op.RecoverFunc), f.CollectedField); err != nil {
+			c.err = badArguments{}
 			return
 		}
 	}
 	ctx = graphql.WithFieldContext(ctx, fc)
-	switch {
-	case f.source.method != nil:
-		r.callMethod(ctx, f.source, fc.Args, parents, c)
-	case f.source.index == nil:
-		c.err = r.recovering(ctx, func() error { return callResolver(ctx, f.source, fc.Args, parents, c) })
+	if f.source.call != nil {
+		f.source.call(ctx, fc, parents, c)
 	}
 	if !f.shape.loads || c.err != nil {
 		return
 	}
-	for row := range parents.Len() {
+	for row, parent := range parents {
 		switch {
 		case f.source.index != nil:
-			r.gather(f.shape, f.source.member(parents.Index(row).Elem()), c)
+			r.gather(f.shape, f.source.member(reflect.ValueOf(parent).Elem()), c)
 		case c.errAt(row) == nil:
 			r.gather(f.shape, c.values.Index(row), c)
 		}
 	}
-	r.loadBelow(ctx, fc, c)
+	r.loadBelow(ctx, c)
 }
 
-func callResolver(ctx context.Context, s *source, args map[string]any, parents reflect.Value, c *column) error {
-	in := append(make([]reflect.Value, 0, 8), reflect.ValueOf(&ctx).Elem(), parents)
-	out := s.resolver.Call(s.withArguments(in, s.resolver, args))
-	err, _ := out[1].Interface().(error)
-	each, partial := err.(graphql.BatchErrors) //nolint:errorlint // gqlgen does not unwrap either
-	if err != nil && !partial {
-		return err
-	}
-	if out[0].Len() != parents.Len() || partial && len(each.Errors()) != parents.Len() {
-		return fmt.Errorf("batch resolver %s did not answer once for each of %d parents", s.def.Name, parents.Len())
-	}
-	c.values = out[0]
-	if partial {
-		c.errs = each.Errors()
-	}
-	return nil
-}
-
-func (r *run) callMethod(ctx context.Context, s *source, args map[string]any, parents reflect.Value, c *column) {
-	m, n := s.method, parents.Len()
-	c.values = reflect.MakeSlice(reflect.SliceOf(s.goType), n, n)
-	var in []reflect.Value
-	if m.direct == nil {
-		in = make([]reflect.Value, 1, 8)
-		if m.takesContext {
-			in = append(in, reflect.ValueOf(ctx))
-		}
-		in = s.withArguments(in, m.fn, args)
-	}
-	for row := range n {
-		err := r.recovering(ctx, func() (err error) {
-			if m.direct != nil {
-				return m.direct(ctx, parents.Index(row).UnsafePointer(), address(c.values.Index(row)))
-			}
-			in[0] = parents.Index(row)
-			out := m.fn.Call(in)
-			c.values.Index(row).Set(out[0])
-			if len(out) > 1 {
-				err, _ = out[1].Interface().(error)
-			}
-			return err
-		})
-		if err != nil {
-			if c.errs == nil {
-				c.errs = make([]error, n)
-			}
-			c.errs[row] = err
-		}
-	}
-}
-
-// recovering turns a panic in call into the error that the server makes of it.
-func (r *run) recovering(ctx context.Context, call func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = panicked{r.op.RecoverFunc(ctx, cause)}
-		}
-	}()
-	return call()
-}
-
-type panicked struct{ error }
-
-// badArguments stands for the error that the field above gives when asked for its child.
-type badArguments struct{ above *graphql.FieldContext }
+// badArguments stands for the error that gqlgen reports when it parses the field's arguments.
+type badArguments struct{}
 
 func (badArguments) Error() string { return "bad arguments" }
 
@@ -192,6 +123,6 @@ func (f *field) context() *graphql.FieldContext {
 		Object:     f.owner,
 		Field:      f.CollectedField,
 		IsMethod:   f.source.index == nil,
-		IsResolver: f.source.resolver.IsValid(),
+		IsResolver: f.source.isResolver,
 	}
 }

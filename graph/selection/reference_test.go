@@ -79,10 +79,7 @@ func TestRandomQueriesAreAnsweredAsGqlgenAnswersThem(t *testing.T) {
 		}
 		same(t, reference.Send(op.Query, op.Variables), writer.Send(op.Query, op.Variables), "%s\n%v", op.Query, op.Variables)
 
-		// Only node can have a field with arguments beneath an interface.
-		if byGqlgen := slow.fields.Swap(0); !strings.Contains(op.Query, "node(") {
-			require.Zero(t, byGqlgen, "fields were left to gqlgen in %s", op.Query)
-		}
+		require.Zero(t, slow.fields.Swap(0), "fields were left to gqlgen in %s", op.Query)
 		if got.Get("errors").Exists() {
 			failed++
 		} else if len(got.Raw) > 200 {
@@ -105,9 +102,9 @@ func TestAResponseIsRefusedPastTheSizeLimit(t *testing.T) {
 	}
 	p.Do(`{ issue(id: "WEB-1") { ` + repeat(20, "description") + `} }`)
 	for name, query := range map[string]string{
-		"in one field":        `{ issue(id: "WEB-1") { ` + repeat(260, "description") + `} }`,
-		"where gqlgen writes": `{ node(id: "` + id + `") { ... on Issue { children { totalCount } ` + repeat(260, "description") + `} } }`,
-		"in all together":     `{ ` + repeat(260, `issue(id: "WEB-1") { description }`) + `}`,
+		"in one field":         `{ issue(id: "WEB-1") { ` + repeat(260, "description") + `} }`,
+		"beneath an interface": `{ node(id: "` + id + `") { ... on Issue { children { totalCount } ` + repeat(260, "description") + `} } }`,
+		"in all together":      `{ ` + repeat(260, `issue(id: "WEB-1") { description }`) + `}`,
 	} {
 		response := p.Send(query)
 		assert.Contains(t, response.Get("errors.0.message").Str, "size limit", name)

@@ -123,11 +123,11 @@ func (r *run) report(f *field, err error) {
 	index, _ := graphql.BatchParentIndex(ctx)
 	switch failure := err.(type) { //nolint:errorlint // this package's own markers, never wrapped
 	case badArguments:
-		_, _ = failure.above.Child(r.at(r.path[:len(r.path)-1]), f.CollectedField)
+		_, _ = f.source.arguments(r.at(r.path[:len(r.path)-1]), f.CollectedField)
 	case panicked:
 		graphql.AddBatchError(ctx, int(index), failure.error)
 	default:
-		if f.source.method == nil {
+		if f.source.isResolver {
 			graphql.AddBatchError(ctx, int(index), err)
 		} else {
 			r.op.Error(ctx, graphql.AddFieldLocationToError(ctx, err))
@@ -135,7 +135,7 @@ func (r *run) report(f *field, err error) {
 	}
 }
 
-// here answers the context for an error in the value being written, and counts that error's bytes.
+// here returns the context for an error in the value being written, and counts that error's bytes.
 func (r *run) here() context.Context {
 	r.extra += errorSize
 	return r.at(r.path)

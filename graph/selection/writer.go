@@ -1,12 +1,12 @@
-// Package selection answers a field's whole selection set in two passes, in place of gqlgen's
+// Package selection writes a root field's whole selection set in two passes, in place of gqlgen's
 // goroutine for each list element and context for each field.
 //
 // The first pass loads a level at a time: it calls each selected batch resolver once, with all the
 // parents of its level. The second writes JSON straight from the loaded values. Both use the
-// resolvers, methods and struct fields that gqlgen binds, so a new field needs nothing here, and
-// gqlgen's executor stays the reference for what the answer is.
+// Bindings that are generated with gqlgen's executor, so a new field needs nothing here, and
+// that executor stays the reference for what the response is.
 //
-// Field middleware does not see the fields beneath one that the Writer answers.
+// Field middleware does not see the fields beneath the root.
 package selection
 
 import (
@@ -25,10 +25,8 @@ import (
 
 // Writer writes selections of one schema. It is safe for concurrent use.
 type Writer struct {
-	schema   *ast.Schema
-	root     reflect.Value
+	schema   *boundSchema
 	maxBytes int64
-	sources  sync.Map // sourceKey → *source
 	plans    sync.Map // weak.Pointer[ast.OperationDefinition] → *plans
 }
 
@@ -40,16 +38,21 @@ func MaxBytes(n int64) Option {
 	return func(w *Writer) { w.maxBytes = n }
 }
 
-// New makes a Writer for a schema and the ResolverRoot that gqlgen serves it with.
-func New(schema *ast.Schema, resolverRoot any, options ...Option) *Writer {
-	w := &Writer{schema: schema, root: reflect.ValueOf(resolverRoot), maxBytes: math.MaxInt64}
+// New returns a Writer for a schema. It panics if the schema has a field that it cannot write or a directive
+// that it would skip, so that such a build never starts.
+func New(schema *ast.Schema, bindings Bindings, options ...Option) *Writer {
+	bound, err := bind(schema, bindings)
+	if err != nil {
+		panic(err)
+	}
+	w := &Writer{schema: bound, maxBytes: math.MaxInt64}
 	for _, option := range options {
 		option(w)
 	}
 	return w
 }
 
-// Middleware is a graphql.FieldMiddleware. It lets next resolve the field and answers the finished
+// Middleware is a graphql.FieldMiddleware. It lets next resolve the field and returns the finished
 // JSON of all that is selected beneath it. Middleware that prepares the context for resolvers must
 // be registered before it.
 func (w *Writer) Middleware(ctx context.Context, next graphql.Resolver) (any, error) {
@@ -60,7 +63,7 @@ func (w *Writer) Middleware(ctx context.Context, next graphql.Resolver) (any, er
 		return result, err
 	}
 	if len(fc.Field.Selections) == 0 {
-		// Text on a level that gqlgen writes counts toward the limit too.
+		// A root field's own text counts toward the limit too.
 		if value.Kind() == reflect.String && w.budget(ctx).Add(-int64(value.Len())) < 0 {
 			return nil, w.tooLarge()
 		}
@@ -68,21 +71,12 @@ func (w *Writer) Middleware(ctx context.Context, next graphql.Resolver) (any, er
 	}
 	op := graphql.GetOperationContext(ctx)
 	plan := w.plan(op, fc, value.Type())
-	if plan == nil {
-		// gqlgen writes this one level, and comes back here for each field of it.
-		return result, nil
-	}
-	if value.Kind() == reflect.Struct && !value.CanAddr() {
-		copied := reflect.New(value.Type()).Elem()
-		copied.Set(value)
-		value = copied
-	}
 
 	r := runs.Get().(*run)
 	*r = run{compiler: compiler{w, op}, ctx: ctx, buf: r.buf[:0], path: r.path[:0], budget: w.budget(ctx)}
 	var top column
 	r.gather(plan, value, &top)
-	r.loadBelow(ctx, fc, &top)
+	r.loadBelow(ctx, &top)
 	written := r.value(plan, value, &top)
 	r.settle()
 	switch {
@@ -173,10 +167,15 @@ func (a *answer) MarshalGQL(w io.Writer) {
 	}
 }
 
-// indirect follows pointers and interfaces. It answers the zero Value for nil.
+// indirect follows pointers and interfaces. It returns the zero Value for nil, and a struct that is addressable.
 func indirect(v reflect.Value) reflect.Value {
 	for v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface {
 		v = v.Elem()
+	}
+	if v.Kind() == reflect.Struct && !v.CanAddr() {
+		copied := reflect.New(v.Type()).Elem()
+		copied.Set(v)
+		return copied
 	}
 	return v
 }
