@@ -10,26 +10,21 @@ import (
 
 	"github.com/docket/docket/bench/load"
 	"github.com/docket/docket/bench/report"
-	"github.com/docket/docket/bench/seed"
 	"github.com/docket/docket/store"
 )
 
 // bulk times the writes that touch many issues, on an epic with 999 children in the big project.
 func bulk(ctx context.Context, r *rig) ([]report.Result, error) {
-	p, err := r.project(ctx, r.site, big)
-	if err != nil {
-		return nil, err
-	}
-	watch, err := r.stopwatch(ctx)
-	for range r.Rounds + 1 {
-		if err == nil {
-			err = bulkRound(watch, p)
-		}
-	}
-	return watch.summary(), err
+	return r.laps(ctx, 2, bulkLap)
 }
 
-func bulkRound(watch *stopwatch, p *seed.Project) (err error) {
+const (
+	createIssues = `mutation ($issues: [CreateIssueInput!]!) { createIssues(input: {issues: $issues}) { issues { id key } } }`
+	deleteStatus = `mutation ($id: ID!, $with: ID) { deleteStatus(input: {id: $id, replacementId: $with}) { deletedId } }`
+)
+
+func bulkLap(watch *stopwatch) (err error) {
+	p := watch.project
 	send := func(name, query string, variables object) (data gjson.Result) {
 		var body []byte
 		switch request := load.GraphQL(query, variables); {
@@ -37,7 +32,7 @@ func bulkRound(watch *stopwatch, p *seed.Project) (err error) {
 		case name == "":
 			body, err = watch.conn.Do(request)
 		default:
-			body, err = watch.time("write/bulk/"+name, request)
+			body, err = watch.time("write/bulk/"+name, request, rootFields(request))
 		}
 		return gjson.GetBytes(body, "data")
 	}
@@ -63,14 +58,13 @@ func bulkRound(watch *stopwatch, p *seed.Project) (err error) {
 		}
 	}
 	for batch := range slices.Chunk(issues, store.MaxBatch) {
-		send("create-250", `mutation ($issues: [CreateIssueInput!]!) { createIssues(input: {issues: $issues}) { issues { id key } } }`, object{"issues": batch})
+		send("create-250", createIssues, object{"issues": batch})
 	}
 	for batch := range slices.Chunk(ids, store.MaxBatch) {
 		send("update-250", `mutation ($ids: [ID!]!, $status: ID) { updateIssues(input: {ids: $ids, patch: {statusId: $status, priority: HIGH}}) { issues { id version } } }`,
 			object{"ids": batch, "status": parked})
 	}
-	send("replace-status-1000", `mutation ($id: ID!, $with: ID) { deleteStatus(input: {id: $id, replacementId: $with}) { deletedId } }`,
-		object{"id": parked, "with": p.Space.Statuses.Get("Backlog").ID})
+	send("replace-status-1000", deleteStatus, object{"id": parked, "with": p.Space.Statuses.Get("Backlog").ID})
 	for _, verb := range []string{"delete", "restore"} {
 		touched := send(verb+"-1000", `mutation ($id: ID!) { cascade: `+verb+`Issue(input: {id: $id}) { issues { id } } }`, object{"id": ids[0]})
 		if n := touched.Get("cascade.issues.#").Int(); err == nil && n != int64(len(ids)) {

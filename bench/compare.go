@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,19 +27,18 @@ const (
 // headline is how many times longer the rounds of the most quoted scenarios are.
 const headline = 4
 
-// warmUps is how many rounds go untimed. Node compiles each query's path as it gets hot.
-const warmUps = 2
-
 // contender is one side of a comparison.
 type contender struct {
 	name string
 	load.Load
 	servers []*process
+	// warmUp is the least time for the untimed first round.
+	warmUp time.Duration
 	// round takes the place of the plain load where it is set.
 	round func(context.Context, time.Duration) (load.Sample, error)
 }
 
-// caller answers a contender that sends requests to servers as a member of a tenant.
+// caller returns a contender that sends requests to servers as a member of a tenant.
 func (r *rig) caller(name, tenant string, next func([]byte) load.Request, servers ...*process) contender {
 	return r.callerAs(name, tenant, access.Member, next, servers...)
 }
@@ -48,6 +48,17 @@ func (r *rig) callerAs(name, tenant string, role access.Role, next func([]byte) 
 	return contender{name: name, servers: servers, Load: load.Load{Endpoints: endpoints, Clients: r.Clients, Next: next}}
 }
 
+// onEachSite returns a contender for each build, which sends the requests that source makes for a project of its site.
+func (r *rig) onEachSite(ctx context.Context, of project, source source) ([]contender, error) {
+	return each(r.sites, func(s *site) (contender, error) {
+		next, err := source(ctx, s, of)
+		return r.caller(s.name, of.tenant, next, s.docket), err
+	})
+}
+
+// source makes the requests of a load. Drags must know where the cards of their own site are.
+type source func(context.Context, *site, project) (func([]byte) load.Request, error)
+
 func always(request load.Request) func([]byte) load.Request {
 	return func([]byte) load.Request { return request }
 }
@@ -55,8 +66,15 @@ func always(request load.Request) func([]byte) load.Request {
 // compare warms each contender up, and then gives them rounds in a rotating order, so that a slow spell of the machine falls on all.
 func (r *rig) compare(ctx context.Context, length int, contenders []contender, targets ...report.Target) ([]report.Result, error) {
 	d := time.Duration(length) * r.Round
+	contenders = slices.DeleteFunc(contenders, func(c contender) bool {
+		if c.Next == nil {
+			return false
+		}
+		_, err := c.Endpoints[0].Do(ctx, c.Next(nil))
+		return r.tooNew(c.name, err)
+	})
 	samples := make([][]load.Sample, len(contenders))
-	for round := range warmUps + r.Rounds {
+	for round := range 1 + r.Rounds {
 		for turn := range contenders {
 			n := (round + turn) % len(contenders)
 			c := contenders[n]
@@ -64,11 +82,15 @@ func (r *rig) compare(ctx context.Context, length int, contenders []contender, t
 				c.round = c.For
 			}
 			for _, p := range c.servers {
-				if round == warmUps {
+				if round == 1 {
 					p.resetPeak()
 				}
 			}
-			sample, err := c.round(ctx, d)
+			length := d
+			if round == 0 {
+				length = max(d, c.warmUp)
+			}
+			sample, err := c.round(ctx, length)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", c.name, err)
 			}
@@ -78,7 +100,7 @@ func (r *rig) compare(ctx context.Context, length int, contenders []contender, t
 
 	result := report.Result{Name: r.scenario}
 	for n, c := range contenders {
-		side := report.Summarize(c.name, c.Clients, samples[n][warmUps:]...)
+		side := report.Summarize(c.name, c.Clients, samples[n][1:]...)
 		for _, p := range c.servers {
 			side.PeakMB += p.peakMB()
 		}
@@ -93,11 +115,11 @@ func (r *rig) compare(ctx context.Context, length int, contenders []contender, t
 		}
 		result.Sides = append(result.Sides, side)
 	}
-	result.Judge(targets...)
+	r.judge(&result, targets...)
 	return []report.Result{result}, r.profile(ctx, contenders[0])
 }
 
-// profile records the main server under a contender's load, apart from the timed rounds.
+// profile records a contender's server under its load, apart from the timed rounds.
 func (r *rig) profile(ctx context.Context, c contender) error {
 	if !r.Profile || c.Next == nil {
 		return nil
@@ -107,7 +129,7 @@ func (r *rig) profile(ctx context.Context, c contender) error {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		recorded, err = load.Endpoint{Address: r.profiles}.Do(ctx, load.Request{Method: http.MethodGet, Path: "/debug/pprof/profile?seconds=4"})
+		recorded, err = load.Endpoint{Address: c.servers[0].profiles}.Do(ctx, load.Request{Method: http.MethodGet, Path: "/debug/pprof/profile?seconds=4"})
 	}()
 	if _, err := c.For(ctx, 4*time.Second); err != nil {
 		return err

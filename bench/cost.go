@@ -18,7 +18,7 @@ func cost(q read) scenario {
 		defer r.closeTo(len(r.closers))
 		collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, spans *http.Request) { _, _ = io.Copy(io.Discard, spans.Body) }))
 		r.onClose(collector.Close)
-		p, err := r.project(ctx, r.site, big)
+		p, err := r.project(ctx, r.home(), big)
 		if err != nil {
 			return nil, err
 		}
@@ -33,7 +33,7 @@ func cost(q read) scenario {
 			{"metrics and traces", []string{"--metrics-listen", freeAddress(), "--otlp-endpoint", collector.URL}},
 			{"gzip", nil},
 		} {
-			s, err := r.serve(ctx, side.name, r.database, side.flags...)
+			s, err := r.serve(ctx, today, side.name, r.home().database, side.flags...)
 			if err != nil {
 				return nil, err
 			}

@@ -15,7 +15,7 @@ import (
 
 func schema() *ast.Schema { return exec.NewExecutableSchema(exec.Config{}).Schema() }
 
-// rootFields answers the root fields that a GraphQL request selects, such as query.board.
+// rootFields returns the root fields that a GraphQL request selects, such as query.board.
 func rootFields(request load.Request) (fields []string) {
 	var sent struct{ Query string }
 	_ = json.Unmarshal(request.Body, &sent) // Any other request selects none.
@@ -33,7 +33,7 @@ func rootFields(request load.Request) (fields []string) {
 	return fields
 }
 
-// untimed answers the root fields that no result covers, so that a new one cannot go unnoticed.
+// untimed returns the root fields that no result covers, so that a new one cannot go unnoticed.
 func untimed(results []report.Result) (missing []string) {
 	s := schema()
 	for _, root := range []*ast.Definition{s.Query, s.Mutation, s.Subscription} {

@@ -2,15 +2,7 @@ package main
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"log"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/docket/docket/bench/seed"
 	"github.com/docket/docket/store"
@@ -22,66 +14,67 @@ const mainTenant = "acme"
 type project struct {
 	tenant, key string
 	size        int
+	// uniform gives all issues the same status, label and option.
+	uniform bool
+	// apart puts the project in its tenant's second space.
+	apart bool
+}
+
+// dataset is what one database holds. Each ledger is a number of filed items, in a tenant of its own.
+type dataset struct {
+	name     string
+	projects []project
+	ledgers  []int
 }
 
 var (
-	small   = project{mainTenant, "SMALL", 1000}
-	big     = project{mainTenant, "BIG", 100_000}
-	huge    = project{mainTenant, "HUGE", 1_000_000}
-	foreign = project{"globex", "OTHER", 10_000}
-	usual   = []project{small, big, {mainTenant, "WEB", 3000}, {mainTenant, "OPS", 2000}, foreign, {"initech", "BIG", 4000}}
+	small   = project{tenant: mainTenant, key: "SMALL", size: 1000}
+	big     = project{tenant: mainTenant, key: "BIG", size: 100_000}
+	huge    = project{tenant: mainTenant, key: "HUGE", size: 1_000_000}
+	foreign = project{tenant: "globex", key: "OTHER", size: 10_000}
+	usual   = dataset{name: "usual", ledgers: []int{100, 10_000}, projects: []project{
+		small, big, {tenant: mainTenant, key: "WEB", size: 3000}, {tenant: mainTenant, key: "OPS", size: 2000},
+		foreign, {tenant: "initech", key: "BIG", size: 4000},
+	}}
+	hugeAlone  = dataset{name: "huge", projects: []project{huge}}
+	smallAlone = dataset{name: "small", projects: []project{small}}
 )
 
 func spaceOf(tenant string) store.ID { return store.ID{}.Derive(tenant) }
 
-// seeded answers a database that holds the projects. It is kept until the migrations or the seeder change.
-func (r *rig) seeded(ctx context.Context, kind string, projects ...project) (string, error) {
-	migrations, _ := filepath.Glob("migrations/*.sql") // The patterns are well formed.
-	seeder, _ := filepath.Glob("bench/seed/*.go")
-	sources := fmt.Append(nil, projects)
-	for _, file := range slices.Concat(migrations, seeder) {
-		text, err := os.ReadFile(file)
-		if err != nil {
-			return "", err
-		}
-		if !strings.HasSuffix(file, "_test.go") {
-			sources = append(sources, text...)
-		}
+func (p project) space() store.ID {
+	if p.apart {
+		return spaceOf(p.tenant).Derive("apart")
 	}
-	name := fmt.Sprintf("%s_%.6x", kind, sha256.Sum256(sources))
-
-	rows, _ := r.admin.Query(ctx, "SELECT datname FROM pg_database WHERE starts_with(datname, $1)", kind+"_")
-	present, err := pgx.CollectRows(rows, pgx.RowTo[string])
-	if err != nil || slices.Contains(present, name) {
-		return name, err
-	}
-	draft := kind + "_draft"
-	drops := store.Map(present, func(old string) string { return "DROP DATABASE " + old })
-	if err := execute(ctx, r.admin, append(drops, "CREATE DATABASE "+draft)...); err != nil {
-		return "", err
-	}
-	if err := r.fill(ctx, draft, projects); err != nil {
-		return "", err
-	}
-	return name, execute(ctx, r.admin, "ALTER DATABASE "+draft+" RENAME TO "+name, "CHECKPOINT")
+	return spaceOf(p.tenant)
 }
 
-func (r *rig) fill(ctx context.Context, database string, projects []project) error {
+// fill writes a dataset into an empty database, through the release whose format the seeder writes.
+func (r *rig) fill(ctx context.Context, database string, data dataset) error {
 	defer r.closeTo(len(r.closers))
-	s, err := r.serve(ctx, "seeding", database)
+	release, err := r.buildOf(ctx, seed.Release)
 	if err != nil {
 		return err
 	}
-	made := make([]*seed.Project, len(projects))
-	for n, p := range projects {
-		if made[n], err = seed.NewProject(ctx, r.as(s.docket, p.tenant, access.Admin), spaceOf(p.tenant), p.key); err != nil {
-			return err
-		}
+	s, err := r.serve(ctx, release, "seeding", database)
+	if err != nil {
+		return err
+	}
+	made, err := each(data.projects, func(p project) (*seed.Project, error) {
+		return seed.NewProject(ctx, r.as(s.docket, p.tenant, access.Admin), p.space(), p.key)
+	})
+	if err != nil {
+		return err
 	}
 	return seed.Bulk(ctx, s.owner, func() error {
-		for n, p := range projects {
+		for _, items := range data.ledgers {
+			if err := seed.Ledger(ctx, s.owner, r.as(s.docket, ledgerTenant(items), access.Admin), ledgerTenant(items), items); err != nil {
+				return err
+			}
+		}
+		for n, p := range data.projects {
 			log.Printf("seeding %d issues", p.size)
-			if err := seed.Fill(ctx, s.owner, p.tenant, made[n], p.size); err != nil {
+			if err := seed.Fill(ctx, s.owner, p.tenant, made[n], p.size, p.uniform); err != nil {
 				return err
 			}
 		}
@@ -90,14 +83,6 @@ func (r *rig) fill(ctx context.Context, database string, projects []project) err
 	})
 }
 
-func (r *rig) copyOfSeed(ctx context.Context, name string) error {
-	template, err := r.seeded(ctx, "usual", usual...)
-	if err != nil {
-		return err
-	}
-	return execute(ctx, r.admin, "DROP DATABASE IF EXISTS "+name, "CREATE DATABASE "+name+" TEMPLATE "+template+" STRATEGY FILE_COPY")
-}
-
 func (r *rig) project(ctx context.Context, s *site, p project) (*seed.Project, error) {
-	return seed.Describe(ctx, r.as(s.docket, p.tenant, access.Member), p.key)
+	return seed.Describe(ctx, r.user(s.docket, p, "bench", access.Member), p.key)
 }

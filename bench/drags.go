@@ -26,8 +26,8 @@ func (r *rig) dragger(ctx context.Context, s *site, of project) (*dragger, error
 	if err != nil {
 		return nil, err
 	}
-	d := &dragger{project: p, columns: p.Boards[0].Columns}
-	for _, column := range d.columns {
+	d := &dragger{project: p}
+	for _, column := range p.Boards[0].Columns {
 		var halves [2][]store.ID
 		for parity := range halves {
 			rows, _ := s.owner.Query(ctx, "SELECT id FROM docket.issue WHERE project_id = $1 AND status_id = ANY ($2) AND number % 2 = $3",
@@ -36,15 +36,32 @@ func (r *rig) dragger(ctx context.Context, s *site, of project) (*dragger, error
 				return nil, err
 			}
 		}
-		d.cards, d.anchors = append(d.cards, halves[0]...), append(d.anchors, halves[1])
+		if len(halves[1]) > 0 {
+			d.columns, d.cards, d.anchors = append(d.columns, column), append(d.cards, halves[0]...), append(d.anchors, halves[1])
+		}
 	}
 	return d, nil
+}
+
+// drags is the source of a dragger's requests.
+func (r *rig) drags(ctx context.Context, s *site, of project) (func([]byte) load.Request, error) {
+	d, err := r.dragger(ctx, s, of)
+	return d.next, err
 }
 
 func anyOf[T any](all []T) T { return all[rand.IntN(len(all))] }
 
 func (d *dragger) next(buffer []byte) load.Request {
 	return d.drop(buffer, anyOf(d.cards), rand.IntN(len(d.columns)), rand.Int())
+}
+
+// circuit returns drags that take one card from column to column. A random drop may leave its card where it was, and tell no subscriber.
+func (d *dragger) circuit() func() load.Request {
+	column := 0 // The first card starts there.
+	return func() load.Request {
+		column = (column + 1) % len(d.columns)
+		return d.drop(nil, d.cards[0], column, rand.Int())
+	}
 }
 
 func (d *dragger) drop(buffer []byte, card store.ID, column, anchor int) load.Request {

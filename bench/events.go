@@ -16,6 +16,7 @@ import (
 	"github.com/docket/docket/bench/seed"
 	"github.com/docket/docket/server/broker"
 	"github.com/docket/docket/server/broker/localmq"
+	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/outbox"
 	"github.com/docket/docket/store/search"
 )
@@ -44,11 +45,11 @@ func events(ctx context.Context, r *rig) ([]report.Result, error) {
 		return nil, err
 	}
 	r.onClose(mq.Kill)
-	if err := r.copyOfSeed(ctx, "events"); err != nil {
+	if err := r.freshCopy(ctx, today, usual, "events"); err != nil {
 		return nil, err
 	}
 	address := freeAddress()
-	plain, err := r.serve(ctx, "events", "events")
+	plain, err := r.serve(ctx, today, "events", "events")
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +64,7 @@ func events(ctx context.Context, r *rig) ([]report.Result, error) {
 	if _, err := r.start(ctx, "search-service", service, address, ""); err != nil {
 		return results, err
 	}
-	delegating, err := r.serve(ctx, "searching", "events", "--search-url", "http://"+address, "--search-token", r.secret)
+	delegating, err := r.serve(ctx, today, "searching", "events", "--search-url", "http://"+address, "--search-token", r.secret)
 	if err != nil {
 		return results, err
 	}
@@ -90,15 +91,20 @@ func events(ctx context.Context, r *rig) ([]report.Result, error) {
 
 // relay times how fast a backlog goes from the outbox to RabbitMQ, with confirms.
 func (r *rig) relay(ctx context.Context, s *site, url string) (result report.Result, err error) {
-	relay, err := broker.NewRelay(ctx, s.db, url)
+	db, err := store.Open(ctx, r.url(s.database))
+	if err != nil {
+		return result, err
+	}
+	defer db.Close()
+	relay, err := broker.NewRelay(ctx, db, url)
 	if err != nil {
 		return result, err
 	}
 	defer relay.Close()
-	if err := search.Reindex(ctx, s.db, foreign.tenant, func(int) error { return nil }); err != nil {
+	if err := search.Reindex(ctx, db, foreign.tenant, func(int) error { return nil }); err != nil {
 		return result, err
 	}
-	backlog, err := outbox.Waiting(ctx, s.db)
+	backlog, err := outbox.Waiting(ctx, db)
 	if err != nil {
 		return result, err
 	}
@@ -107,7 +113,7 @@ func (r *rig) relay(ctx context.Context, s *site, url string) (result report.Res
 		return result, err
 	}
 	rate := float64(backlog.Messages) / time.Since(start).Seconds()
-	left, err := outbox.Waiting(ctx, s.db)
+	left, err := outbox.Waiting(ctx, db)
 	if err == nil && left.Messages > 0 {
 		err = fmt.Errorf("the relay left %d messages", left.Messages)
 	}

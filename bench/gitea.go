@@ -55,7 +55,7 @@ func (r *rig) withGitea(ctx context.Context, contenders []contender) ([]contende
 	return append(contenders, edits), err
 }
 
-// startGitea answers edits of random titles in a repository as large as the big project, on Docket's PostgreSQL.
+// startGitea returns edits of random titles in a repository as large as the big project, on Docket's PostgreSQL.
 func (r *rig) startGitea(ctx context.Context) (c contender, err error) {
 	address := freeAddress()
 	command, err := r.giteaCommand(ctx, address)

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
-	"github.com/coder/websocket/wsjson"
 
 	"github.com/docket/docket/bench/load"
 	"github.com/docket/docket/bench/report"
+	"github.com/docket/docket/bench/seed"
 )
 
 func lives() (all []scenario) {
@@ -24,33 +24,49 @@ func lives() (all []scenario) {
 
 // arrival times one drag after another, from its sending until each subscriber has the card. Each has a WebSocket of its own.
 func arrival(ctx context.Context, r *rig, subscribers int) ([]report.Result, error) {
-	d, err := r.dragger(ctx, r.site, big)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	contenders, err := each(r.sites, func(s *site) (contender, error) { return r.heardDrags(ctx, s, subscribers) })
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	drags := r.caller(docket, mainTenant, d.next, r.docket)
-	query := fmt.Sprintf(`subscription { projectChanges(projectId: "%s") { cursor kind issueId issue { ...card } } }`, d.project.ID) + card
+	results, err := r.compare(ctx, 2, contenders)
+	if results != nil {
+		results[0].Fields = []string{"subscription.projectChanges"}
+	}
+	return results, err
+}
+
+func cardChanges(p *seed.Project) string {
+	return fmt.Sprintf(`subscription { projectChanges(projectId: "%s") { cursor kind issueId issue { ...card } } }`, p.ID) + card
+}
+
+// heardDrags keeps its connections until ctx ends.
+func (r *rig) heardDrags(ctx context.Context, s *site, subscribers int) (drags contender, err error) {
+	d, err := r.dragger(ctx, s, big)
+	if err != nil {
+		return drags, err
+	}
+	drags = r.caller(s.name, mainTenant, nil, s.docket)
 	arrivals := make(chan heard, subscribers)
 	for range subscribers {
-		socket, err := subscribe(ctx, drags.Endpoints[0], query)
+		socket, err := subscribe(ctx, drags.Endpoints[0], cardChanges(d.project))
 		if err != nil {
-			return nil, err
+			return drags, err
 		}
 		go listen(ctx, socket, arrivals)
 	}
 	conn, err := drags.Endpoints[0].Dial(ctx)
 	if err != nil {
-		return nil, err
+		return drags, err
 	}
-	defer conn.Close()
-	drags.Clients, drags.Next = subscribers, nil
+	drags.Clients = subscribers
+	drag := d.circuit()
 	drags.round = func(_ context.Context, length time.Duration) (sample load.Sample, err error) {
 		start := time.Now()
 		for again := true; again; again = time.Since(start) < length {
 			sent := time.Now()
-			if _, err := conn.Do(d.next(nil)); err != nil {
+			if _, err := conn.Do(drag()); err != nil {
 				return sample, err
 			}
 			limit := time.After(30 * time.Second)
@@ -69,45 +85,12 @@ func arrival(ctx context.Context, r *rig, subscribers int) ([]report.Result, err
 		sample.Rate = float64(len(sample.Latencies)) / time.Since(start).Seconds()
 		return sample, nil
 	}
-	results, err := r.compare(ctx, 2, []contender{drags})
-	if results != nil {
-		results[0].Fields = rootFields(load.GraphQL(query, nil))
-	}
-	return results, err
+	return drags, nil
 }
 
 type heard struct {
 	at  time.Time
 	err error
-}
-
-// subscribe answers once the subscription is live, which the answer to a ping shows.
-func subscribe(ctx context.Context, api load.Endpoint, query string) (*websocket.Conn, error) {
-	//nolint:bodyclose // The library closes it.
-	socket, _, err := websocket.Dial(ctx, "ws://"+api.Address+"/graphql", &websocket.DialOptions{Subprotocols: []string{"graphql-transport-ws"}})
-	if err != nil {
-		return nil, err
-	}
-	context.AfterFunc(ctx, func() { _ = socket.CloseNow() })
-	for _, step := range []struct {
-		send   object
-		expect string
-	}{
-		{object{"type": "connection_init", "payload": object{"authorization": "Bearer " + api.Token}}, "connection_ack"},
-		{object{"type": "subscribe", "id": "1", "payload": object{"query": query}}, ""},
-		{object{"type": "ping"}, "pong"},
-	} {
-		var answer object
-		if err = wsjson.Write(ctx, socket, step.send); err == nil && step.expect != "" {
-			if err = wsjson.Read(ctx, socket, &answer); err == nil && answer["type"] != step.expect {
-				err = fmt.Errorf("expected %s, and got %v", step.expect, answer)
-			}
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return socket, nil
 }
 
 func listen(ctx context.Context, socket *websocket.Conn, arrivals chan<- heard) {
@@ -121,6 +104,9 @@ func listen(ctx context.Context, socket *websocket.Conn, arrivals chan<- heard) 
 			case arrivals <- heard{time.Now(), err}:
 			case <-ctx.Done():
 			}
+		}
+		if err != nil {
+			return
 		}
 	}
 }

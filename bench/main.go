@@ -13,21 +13,25 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/docket/docket/bench/report"
+	"github.com/docket/docket/store"
 )
 
 type options struct {
 	Run     *regexp.Regexp `arg:"" optional:"" default:"." help:"Run the scenarios whose names match, such as ^read/board$."`
 	List    bool           `help:"List the scenarios and exit."`
 	Peers   []string       `default:"postgraphile,gqlgen,gitea,pgbench" help:"What to compare with, or none."`
+	Against string         `placeholder:"COMMIT" help:"Run an earlier commit as one more side."`
+	Long    bool           `help:"Also run the long scenarios, whose names end in 1000000. A pattern with that number does so too."`
 	Clients int            `default:"16" help:"How many clients send at once."`
-	Rounds  int            `default:"3" help:"How many rounds follow the warm-up."`
-	Round   time.Duration  `default:"800ms" help:"The length of a round. Headline scenarios take four times as long."`
+	Rounds  int            `default:"4" help:"How many rounds follow the warm-up."`
+	Round   time.Duration  `default:"400ms" help:"The length of a round. Headline scenarios take four times as long."`
 	Seed    uint64         `help:"Repeat the random selections of an earlier run."`
 	Profile bool           `help:"Write a CPU profile of the server for each scenario to the cache folder."`
 	SQL     bool           `help:"Print the statements of one request of each side."`
@@ -44,9 +48,29 @@ type scenario struct {
 	run  func(context.Context, *rig) ([]report.Result, error)
 }
 
-// scenarios lists reads first, so that they find the data as it was seeded.
+// scenarios lists reads before writes, so that they find the data as it was seeded.
 func scenarios() []scenario {
-	return slices.Concat(reads(), trackerReads(), []scenario{{"random", random}}, costs(), writes(), lives(), []scenario{{"events", events}}, strains())
+	return slices.Concat(upgrades(),
+		onUsualData(reads(), trackerReads(), []scenario{{"random", random}}, costs(), writes(), lives(), strains()),
+		[]scenario{{"events", events}}, scales(), largeChanges(), abuses())
+}
+
+// onUsualData has scenarios share the rig's sites.
+func onUsualData(groups ...[]scenario) []scenario {
+	return store.Map(slices.Concat(groups...), func(s scenario) scenario {
+		return scenario{s.name, func(ctx context.Context, r *rig) ([]report.Result, error) {
+			if err := r.openSites(ctx); err != nil {
+				return nil, err
+			}
+			return s.run(ctx, r)
+		}}
+	})
+}
+
+// omits reports whether a scenario was not asked for.
+func (o options) omits(s scenario) bool {
+	million := strconv.Itoa(huge.size)
+	return !o.Run.MatchString(s.name) || strings.HasSuffix(s.name, million) && !o.Long && !strings.Contains(o.Run.String(), million)
 }
 
 func main() {
@@ -60,7 +84,7 @@ func main() {
 }
 
 func (o options) run(ctx context.Context) error {
-	chosen := slices.DeleteFunc(scenarios(), func(s scenario) bool { return !o.Run.MatchString(s.name) })
+	chosen := slices.DeleteFunc(scenarios(), o.omits)
 	path := filepath.Join(o.Cache, "results.json")
 	saved, err := report.Read(path)
 	switch {
@@ -110,7 +134,7 @@ func (o options) run(ctx context.Context) error {
 			return err
 		}
 	}
-	if o.Merge || len(chosen) == len(scenarios()) {
+	if o.Merge || o.Run.String() == "." {
 		saved.Untimed = untimed(saved.Results)
 	}
 	saved.Print(os.Stdout)
@@ -119,7 +143,7 @@ func (o options) run(ctx context.Context) error {
 		return err
 	}
 	if o.Hold {
-		r.hold(ctx)
+		return errors.Join(failures, r.hold(ctx))
 	}
 	return failures
 }

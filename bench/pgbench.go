@@ -78,7 +78,7 @@ func (r *rig) replay(ctx context.Context, s *script, requests int, d time.Durati
 	for n, value := range s.variables {
 		args = append(args, fmt.Sprintf("--define=v%d=%s", n, value))
 	}
-	cmd := exec.CommandContext(ctx, programs[0], append(args, r.url(r.database))...)
+	cmd := exec.CommandContext(ctx, programs[0], append(args, r.url(r.home().database))...)
 	cmd.Env = append(os.Environ(), "PGOPTIONS="+session)
 	out, err := output(cmd)
 	match := pgbenchTPS.FindStringSubmatch(out)

@@ -34,7 +34,7 @@ func (r *rig) startPostGraphile(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := execute(ctx, r.owner, string(functions)); err != nil {
+	if err := execute(ctx, r.home().owner, string(functions)); err != nil {
 		return err
 	}
 	var started []*process
@@ -42,7 +42,7 @@ func (r *rig) startPostGraphile(ctx context.Context) error {
 		address := freeAddress()
 		cmd := exec.Command(node, peerFolder+"/server.js", address)
 		cmd.Env = append(os.Environ(), "NODE_ENV=production", "GRAPHILE_ENV=production", "PGOPTIONS=-c search_path=docket -c jit=off",
-			"DATABASE_URL="+r.url(r.database), "AUTH_SECRET="+r.secret)
+			"DATABASE_URL="+r.url(r.home().database), "AUTH_SECRET="+r.secret)
 		p, err := r.start(ctx, fmt.Sprint("postgraphile-", n), cmd, address, "/readyz")
 		if err != nil {
 			return err

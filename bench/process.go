@@ -7,18 +7,21 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"regexp"
-	"strconv"
 	"syscall"
 	"time"
 
 	"github.com/docket/docket/bench/load"
 )
 
-// process is a running server.
+// process is a program that the rig has started.
 type process struct {
-	address string
-	pid     int
+	*os.Process
+	// profiles is where a Docket serves them.
+	address, profiles string
+	log               string
+	// err is set once ended is closed.
+	ended chan struct{}
+	err   error
 }
 
 func freeAddress() string {
@@ -30,9 +33,8 @@ func freeAddress() string {
 	return listener.Addr().String()
 }
 
-// start runs a server until the rig closes, with its output in a log, and waits until it answers at a path.
-// With no path, a refusal will do.
-func (r *rig) start(ctx context.Context, name string, cmd *exec.Cmd, address, path string) (*process, error) {
+// launch runs a program until the rig closes, with its output in a log.
+func (r *rig) launch(name string, cmd *exec.Cmd) (*process, error) {
 	output, err := os.Create(r.path(name + ".log"))
 	if err != nil {
 		return nil, err
@@ -42,33 +44,54 @@ func (r *rig) start(ctx context.Context, name string, cmd *exec.Cmd, address, pa
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	ended := make(chan struct{})
+	p := &process{Process: cmd.Process, log: output.Name(), ended: make(chan struct{})}
 	go func() {
-		_ = cmd.Wait() // The log says why.
-		close(ended)
+		p.err = cmd.Wait()
+		close(p.ended)
 	}()
-	r.onClose(func() {
-		_ = cmd.Process.Signal(syscall.SIGTERM)
-		defer time.AfterFunc(5*time.Second, func() { _ = cmd.Process.Kill() }).Stop()
-		<-ended
-	})
+	r.onClose(p.stop)
+	return p, nil
+}
+
+func (p *process) stop() {
+	_ = p.Signal(syscall.SIGTERM) // It may have ended already.
+	defer time.AfterFunc(5*time.Second, func() { _ = p.Kill() }).Stop()
+	<-p.ended
+}
+
+func (p *process) running() bool {
+	select {
+	case <-p.ended:
+		return false
+	default:
+		return true
+	}
+}
+
+// start launches a server, and waits until it responds at a path. With no path, a refusal will do.
+func (r *rig) start(ctx context.Context, name string, cmd *exec.Cmd, address, path string) (*process, error) {
+	p, err := r.launch(name, cmd)
+	if err != nil {
+		return nil, err
+	}
+	p.address = address
 	for limit := time.After(2 * time.Minute); ; {
 		var body []byte
 		if body, err = (load.Endpoint{Address: address}).Do(ctx, load.Request{Method: http.MethodGet, Path: path}); err == nil || path == "" && body != nil {
-			return &process{address, cmd.Process.Pid}, nil
+			return p, nil
 		}
 		select {
 		case <-time.After(20 * time.Millisecond):
 			continue
-		case <-ended:
+		case <-p.ended:
 		case <-limit:
 		case <-ctx.Done():
 		}
-		return nil, fmt.Errorf("%s did not start (see %s): %w", name, output.Name(), err)
+		return nil, fmt.Errorf("%s did not start (see %s): %w", name, p.log, err)
 	}
 }
 
-// tool answers a program from conda-forge, which it installs in the cache folder the first time.
+// tool returns a program from conda-forge, which it installs in the cache folder the first time.
 func (r *rig) tool(ctx context.Context, program, spec string) (string, error) {
 	path := r.path(program, "bin", program)
 	if _, err := os.Stat(path); err == nil {
@@ -86,21 +109,4 @@ func output(cmd *exec.Cmd) (string, error) {
 		return "", fmt.Errorf("%s: %w: %s", cmd.Args[0], err, out[:min(len(out), 1000)])
 	}
 	return string(out), nil
-}
-
-// resetPeak has Linux forget the process's highest use of memory. Elsewhere memory goes unmeasured.
-func (p *process) resetPeak() {
-	_ = os.WriteFile(fmt.Sprintf("/proc/%d/clear_refs", p.pid), []byte("5"), 0)
-}
-
-// peakMB answers the highest resident memory. Of the pages that it shares, such as Node's code, a process counts its share.
-func (p *process) peakMB() float64 {
-	read := func(file, name string) (kilobytes float64) {
-		text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/%s", p.pid, file))
-		if match := regexp.MustCompile(`(?m)^` + name + `:\s*(\d+)`).FindSubmatch(text); match != nil {
-			kilobytes, _ = strconv.ParseFloat(string(match[1]), 64)
-		}
-		return kilobytes
-	}
-	return (read("status", "VmHWM") - read("smaps_rollup", "Rss") + read("smaps_rollup", "Pss")) / 1024
 }

@@ -21,13 +21,13 @@ import (
 // random times queries drawn from the schema, to find the cliffs that no scenario names. It saves the slowest.
 func random(ctx context.Context, r *rig) ([]report.Result, error) {
 	const kept = 10
-	watch, err := r.stopwatch(ctx)
+	watches, err := r.stopwatches(ctx)
 	if err != nil {
 		return nil, err
 	}
 	seed := cmp.Or(r.Seed, 1+rand.Uint64N(1e9))
 	generator := randop.New(schema(), seed)
-	survey, err := watch.conn.Do(load.GraphQL(randop.Survey, nil))
+	survey, err := watches[0].conn.Do(load.GraphQL(randop.Survey, nil))
 	if err == nil {
 		err = generator.Learn(survey)
 	}
@@ -41,24 +41,33 @@ func random(ctx context.Context, r *rig) ([]report.Result, error) {
 		Bytes int           `json:"responseBytes"`
 	}
 	var all []timed
-	var latencies []time.Duration
+	latencies := make([][]time.Duration, len(watches))
 	var refused int
-	for end := time.Now().Add(10 * time.Duration(r.Rounds) * r.Round); time.Now().Before(end) || len(latencies) == 0; {
+	for end := time.Now().Add(10 * time.Duration(r.Rounds) * r.Round); time.Now().Before(end) || len(latencies[0]) == 0; {
 		operation := generator.Query()
-		request, start := load.GraphQL(operation.Query, operation.Variables), time.Now()
-		body, failure := watch.conn.Do(request)
-		all = append(all, timed{operation, time.Since(start), len(body)})
-		// Random arguments are often rightly refused. Only the server's own faults count as failures.
-		status := gjson.GetBytes(body, "errors.#(extensions.status>=500).extensions.status")
-		switch {
-		case failure == nil:
-			latencies = append(latencies, all[len(all)-1].Took)
-		case body == nil:
-			return nil, fmt.Errorf("with --seed %d: %w", seed, failure)
-		case status.Exists():
-			err = fmt.Errorf("with --seed %d, query %d: %w", seed, len(all), failure)
-		default:
-			refused++
+		request, took := load.GraphQL(operation.Query, operation.Variables), make([]time.Duration, len(watches))
+		for turn := range watches {
+			n, start := (len(latencies[0])+turn)%len(watches), time.Now()
+			body, failure := watches[n].conn.Do(request)
+			if failure == nil {
+				took[n] = time.Since(start)
+			} else if body == nil {
+				return nil, fmt.Errorf("with --seed %d: %w", seed, failure)
+			}
+			if n > 0 {
+				continue
+			}
+			all = append(all, timed{operation, time.Since(start), len(body)})
+			// Random arguments are often rightly refused. Only the server's own faults count as failures.
+			if gjson.GetBytes(body, "errors.#(extensions.status>=500)").Exists() {
+				err = fmt.Errorf("with --seed %d, query %d: %w", seed, len(all), failure)
+			} else if failure != nil {
+				refused++
+			}
+		}
+		// The rates are of the queries that every side served.
+		for n := 0; n < len(took) && !slices.Contains(took, 0); n++ {
+			latencies[n] = append(latencies[n], took[n])
 		}
 	}
 	slices.SortFunc(all, func(a, b timed) int { return cmp.Compare(b.Took, a.Took) })
@@ -68,6 +77,10 @@ func random(ctx context.Context, r *rig) ([]report.Result, error) {
 	}
 	note := fmt.Sprintf("seed %d drew %d queries, of which %d were refused; the slowest took %.0f ms (see slowest.jsonl in the cache folder)",
 		seed, len(all), refused, all[0].Took.Seconds()*1000)
-	return []report.Result{{Name: "random/queries", Note: note, Sides: []report.Side{report.Summarize(docket, 1, load.Serial(latencies...))}}},
-		cmp.Or(err, os.WriteFile(r.path("slowest.jsonl"), []byte(slowest.String()), 0o644))
+	result := report.Result{Name: "random/queries", Note: note}
+	for n, watch := range watches {
+		result.Sides = append(result.Sides, report.Summarize(watch.name, 1, load.Serial(latencies[n]...)))
+	}
+	r.judge(&result)
+	return []report.Result{result}, cmp.Or(err, os.WriteFile(r.path("slowest.jsonl"), []byte(slowest.String()), 0o644))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/docket/docket/bench/load"
 	"github.com/docket/docket/bench/report"
 	"github.com/docket/docket/bench/seed"
+	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
 )
 
@@ -91,7 +92,7 @@ func reads() (all []scenario) {
 	return all
 }
 
-// requests answers a source of requests for a query. One that takes a key asks for issues all over the project.
+// requests returns a source of requests for a query. One that takes a key asks for issues all over the project.
 func requests(query string, p *seed.Project, size int) func([]byte) load.Request {
 	fields := p.Space.CustomFields
 	var pairs []string
@@ -116,24 +117,36 @@ func requests(query string, p *seed.Project, size int) func([]byte) load.Request
 
 var twiceThePeer = report.Target{Metric: report.Rate, Against: postGraphile, Goal: 2}
 
-// besidePeer answers Docket and, where it is wanted, PostGraphile, once that has answered the same data.
-// source answers the requests for a query, which with fixed set must not vary.
+// reading returns the source of a query's requests.
+func (r *rig) reading(query string) source {
+	return func(ctx context.Context, s *site, of project) (func([]byte) load.Request, error) {
+		p, err := r.project(ctx, s, of)
+		if err != nil {
+			return nil, err
+		}
+		return requests(query, p, of.size), nil
+	}
+}
+
+// besidePeer returns each Docket and, where it is wanted, PostGraphile, once that has returned the same data.
+// source returns the requests for a query, which with fixed set must not vary.
 func (r *rig) besidePeer(ctx context.Context, tenant string, role access.Role, q read,
 	source func(query string, fixed bool) func([]byte) load.Request,
 ) ([]contender, error) {
-	own := r.callerAs(docket, tenant, role, source(q.docket, false), r.docket)
+	own := store.Map(r.sites, func(s *site) contender { return r.callerAs(s.name, tenant, role, source(q.docket, false), s.docket) })
 	if !r.wants(postGraphile) {
-		return []contender{own}, nil
+		return own, nil
 	}
 	if err := r.startPostGraphile(ctx); err != nil {
 		return nil, err
 	}
 	peer := r.callerAs(postGraphile, tenant, role, source(q.peer, false), r.peer...)
-	return []contender{own, peer}, sameData(ctx, own.Endpoints[0], source(q.docket, true)(nil), peer.Endpoints[0], source(q.peer, true)(nil))
+	peer.warmUp = 4 * r.Round // Node compiles each query's path as it gets hot.
+	return append(own, peer), sameData(ctx, own[0].Endpoints[0], source(q.docket, true)(nil), peer.Endpoints[0], source(q.peer, true)(nil))
 }
 
 func (q read) run(ctx context.Context, r *rig) ([]report.Result, error) {
-	p, err := r.project(ctx, r.site, big)
+	p, err := r.project(ctx, r.home(), big)
 	if err != nil {
 		return nil, err
 	}
@@ -157,7 +170,7 @@ func (q read) run(ctx context.Context, r *rig) ([]report.Result, error) {
 		}
 		if r.wants(gqlgen) {
 			defer r.closeTo(len(r.closers))
-			reference, err := r.serve(ctx, "reference", r.database, "--reference-executor")
+			reference, err := r.serve(ctx, today, "reference", r.home().database, "--reference-executor")
 			if err != nil {
 				return nil, err
 			}

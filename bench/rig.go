@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"log"
 	"net/url"
 	"os"
 	"os/exec"
@@ -13,15 +12,11 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/docket/docket/bench/load"
-	"github.com/docket/docket/server/auth"
 	"github.com/docket/docket/server/localpg"
 	"github.com/docket/docket/store"
-	"github.com/docket/docket/store/access"
 )
 
 // rig is one PostgreSQL and the servers on it. Each is started when a scenario first needs it.
@@ -34,19 +29,12 @@ type rig struct {
 	cluster *localpg.Cluster
 	admin   *pgxpool.Pool
 	major   int
-	// site is the data that most scenarios use, and Docket on it.
-	*site
+	// builds are today's Docket, and the earlier one where it is wanted.
+	builds []build
+	// sites are the builds on the usual data.
+	sites   []*site
 	peer    []*process
 	closers []func()
-}
-
-// site is a database with a Docket.
-type site struct {
-	database string
-	owner    *pgxpool.Pool
-	db       *store.DB
-	docket   *process
-	profiles string
 }
 
 func (r *rig) path(names ...string) string { return filepath.Join(r.Cache, filepath.Join(names...)) }
@@ -90,12 +78,12 @@ func (r *rig) open(ctx context.Context) error {
 	}
 	r.describe(ctx, version)
 
-	if !r.Reuse {
-		if err := r.copyOfSeed(ctx, "run"); err != nil {
-			return err
-		}
+	r.builds = []build{today}
+	if r.Against == "" {
+		return nil
 	}
-	r.site, err = r.serve(ctx, "docket", "run")
+	earlier, err := r.buildOf(ctx, r.Against)
+	r.builds = append(r.builds, earlier)
 	return err
 }
 
@@ -151,57 +139,4 @@ func (r *rig) connect(ctx context.Context, database string) (*pgxpool.Pool, erro
 		r.onClose(pool.Close)
 	}
 	return pool, err
-}
-
-// serve starts the built Docket on a database, with its default settings but for a rate limit that one caller cannot reach.
-func (r *rig) serve(ctx context.Context, name, database string, flags ...string) (s *site, err error) {
-	s = &site{database: database, profiles: freeAddress()}
-	address := freeAddress()
-	cmd := exec.Command("bin/docket", append([]string{"serve", "--listen", address, "--profile-listen", s.profiles,
-		"--rate-limit", "1000000", "--data-dir", r.path("docket"), "--database-url", r.url(database)}, flags...)...)
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "DOCKET_") }), "DOCKET_AUTH_SECRET="+r.secret)
-	if s.docket, err = r.start(ctx, name, cmd, address, "/readyz"); err != nil {
-		return nil, err
-	}
-	if s.owner, err = r.connect(ctx, database); err != nil {
-		return nil, err
-	}
-	if s.db, err = store.Open(ctx, r.url(database)); err != nil {
-		return nil, err
-	}
-	r.onClose(s.db.Close)
-	return s, nil
-}
-
-// as answers a server as one of a tenant's users calls it. A member has a grant on one space, as most callers do.
-func (r *rig) as(p *process, tenant string, role access.Role) load.Endpoint {
-	actor := &access.Actor{Tenant: tenant, Subject: "bench", Name: "Benchmark", Spaces: access.Grants{spaceOf(tenant).String(): role}}
-	if role == access.Admin {
-		actor.Spaces, actor.Workspaces = access.Grants{access.Every: role}, access.Grants{access.Every: role}
-	}
-	token, err := auth.Mint(r.secret, actor, time.Now().Add(24*time.Hour))
-	if err != nil {
-		panic(err) // The secret is long enough.
-	}
-	return load.Endpoint{Address: p.address, Token: token}
-}
-
-// sessionOptions answers PGOPTIONS for a session that is set up as Docket's are.
-func (r *rig) sessionOptions(ctx context.Context) (string, error) {
-	return store.AcrossTenants(ctx, r.db, func(tx *store.Tx) (string, error) {
-		return store.Value[string](ctx, tx, store.SQL(`SELECT string_agg('-c ' || name || '=' || setting, ' ')
-			FROM pg_settings WHERE source = 'session' AND NOT starts_with(name, 'transaction_')`))
-	})
-}
-
-func (r *rig) hold(ctx context.Context) {
-	session, err := r.sessionOptions(ctx)
-	if err != nil {
-		log.Print(err)
-	}
-	api := r.as(r.docket, mainTenant, access.Admin)
-	fmt.Printf("GraphiQL: http://%s/#token=%s\nProfiles: http://%s/debug/pprof/\nSQL, as a request sees it:\n", api.Address, api.Token, r.profiles)
-	fmt.Printf("PGOPTIONS='%s -c role=pg_database_owner -c docket.tenant=%s -c docket.spaces=%s' psql '%s'\n",
-		session, mainTenant, spaceOf(mainTenant), r.url(r.database))
-	<-ctx.Done()
 }

@@ -23,7 +23,7 @@ type statement struct {
 
 var logged = regexp.MustCompile(`^(statement|execute [^:]*): `)
 
-// record answers the statements that requests cause while send runs, a transaction at a time.
+// record returns the statements that requests cause while send runs, a transaction at a time.
 // Reading them from PostgreSQL's own log counts every contender in the same way, and costs nothing in the timed rounds.
 func (r *rig) record(ctx context.Context, send func() error) (all []statement, err error) {
 	path := r.path("postgres", "data", "log", "statements.json")

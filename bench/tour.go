@@ -21,42 +21,32 @@ var placeholder = regexp.MustCompile(`@[a-z]+`)
 
 // tour times each small query and mutation from one client.
 func tour(ctx context.Context, r *rig) ([]report.Result, error) {
-	p, err := r.project(ctx, r.site, big)
-	if err != nil {
-		return nil, err
-	}
-	watch, err := r.stopwatch(ctx)
-	if err != nil {
-		return nil, err
-	}
-	known := map[string]string{"@space": p.Space.ID.String(), "@big": p.ID.String(), "@backlog": p.Space.Statuses.Get("Backlog").ID.String()}
-	for range r.Rounds + 1 {
-		known["@n"] = fmt.Sprint(time.Now().UnixMilli() % 1e9)
+	return r.laps(ctx, 10, func(watch *stopwatch) (err error) {
+		p := watch.project
+		known := map[string]string{"@space": p.Space.ID.String(), "@big": p.ID.String(), "@backlog": p.Space.Statuses.Get("Backlog").ID.String(),
+			"@n": fmt.Sprint(time.Now().UnixMilli() % 1e9)}
 		for step := range strings.Lines(tourSteps) {
 			if strings.HasPrefix(step, "#") {
 				continue
 			}
 			if strings.Contains(step, "@letter") {
-				if known["@letter"], err = r.deadLetter(ctx, "tour"); err != nil {
-					return watch.summary(), err
+				if known["@letter"], err = watch.deadLetter(ctx, "tour"); err != nil {
+					return err
 				}
 			}
 			request := load.GraphQL(placeholder.ReplaceAllStringFunc(step, func(name string) string { return known[name] }), object{"file": nil})
 			fields := rootFields(request)
 			if strings.Contains(step, "$file") {
-				request = withFile(request)
+				request = withFile(request, 100_000)
 			}
-			body, err := watch.time("write/each/"+fields[0], request)
-			if err != nil {
-				return watch.summary(), err
-			}
-			if last := &watch.results[len(watch.results)-1]; last.Fields == nil {
-				last.Fields = fields
+			body, err := watch.time("write/each/"+fields[0], request, fields)
+			if err != nil && !r.tooNew(watch.name, err) {
+				return err
 			}
 			learn(known, gjson.GetBytes(body, "data"))
 		}
-	}
-	return watch.summary(), nil
+		return nil
+	})
 }
 
 func learn(known map[string]string, answer gjson.Result) {
@@ -69,9 +59,9 @@ func learn(known map[string]string, answer gjson.Result) {
 	}
 }
 
-// withFile uploads 100 kB as the variable file.
-func withFile(request load.Request) load.Request {
+// withFile uploads so many bytes as the variable file.
+func withFile(request load.Request, size int) load.Request {
 	const part = "--part\r\nContent-Disposition: form-data; name=%s\r\n\r\n%s\r\n"
 	return load.Request{ContentType: "multipart/form-data; boundary=part", Body: fmt.Appendf(nil, part+part+part+"--part--\r\n",
-		"operations", request.Body, "map", `{"0":["variables.file"]}`, `0; filename="log.txt"`, strings.Repeat("a log line", 10_000))}
+		"operations", request.Body, "map", `{"0":["variables.file"]}`, `0; filename="log.txt"`, strings.Repeat("a log line", size/10))}
 }

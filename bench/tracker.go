@@ -3,13 +3,10 @@ package main
 import (
 	"context"
 	"fmt"
-	"strconv"
 
 	"github.com/docket/docket/bench/load"
 	"github.com/docket/docket/bench/report"
-	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
-	"github.com/docket/docket/store/ledger"
 )
 
 func trackerReads() (all []scenario) {
@@ -24,7 +21,7 @@ func trackerReads() (all []scenario) {
 			`{ workspaceByKey(wanted: "ops") { enabled project labels cursorAt sweptAt readAt lastError itemCount deadCount writes { name count } } }`},
 	}
 	for _, q := range queries {
-		for _, items := range []int{100, 10_000} {
+		for _, items := range usual.ledgers {
 			all = append(all, trackerRead(q, items))
 		}
 	}
@@ -34,16 +31,7 @@ func trackerReads() (all []scenario) {
 // trackerRead times a query about a workspace whose runs have filed 20 items each. Each size has a tenant of its own.
 func trackerRead(q read, items int) scenario {
 	return scenario{fmt.Sprintf("tracker/%s-%d", q.name, items), func(ctx context.Context, r *rig) ([]report.Result, error) {
-		tenant := fmt.Sprint("ledger-", items)
-		if _, err := store.Write(ctx, r.db, access.System(tenant), func(tx *store.Tx) (*ledger.Workspace, error) {
-			return fillLedger(ctx, tx, items)
-		}); err != nil {
-			return nil, err
-		}
-		if err := execute(ctx, r.owner, "VACUUM ANALYZE docket.tracker_item, docket.tracker_chain"); err != nil {
-			return nil, err
-		}
-		contenders, err := r.besidePeer(ctx, tenant, access.Admin, q, func(query string, _ bool) func([]byte) load.Request {
+		contenders, err := r.besidePeer(ctx, ledgerTenant(items), access.Admin, q, func(query string, _ bool) func([]byte) load.Request {
 			return always(load.GraphQL(query, nil))
 		})
 		if err != nil {
@@ -53,34 +41,12 @@ func trackerRead(q read, items int) scenario {
 	}}
 }
 
-// fillLedger leaves the connector switched off, so that nothing calls the made-up tracker.
-func fillLedger(ctx context.Context, tx *store.Tx, items int) (*ledger.Workspace, error) {
-	if present, err := ledger.Workspaces(ctx, tx); err != nil || len(present) > 0 {
-		return store.First(present), err
-	}
-	w, err := ledger.Bind(ctx, tx, "ops", ledger.Binding{Tracker: ledger.Gitea, Project: "acme/ops", ProjectID: "1"})
-	if err != nil {
-		return nil, err
-	}
-	for n := range items {
-		claim := w.ItemClaim(fmt.Sprint("alert/", n), fmt.Sprint("run-", n/20))
-		ledger.Record(tx, &claim, w.Binding, strconv.Itoa(n+1), n+1, fmt.Sprint("acme/ops#", n+1))
-	}
-	if err := ledger.SaveCredential(tx, ledger.Credential{Tracker: ledger.Gitea, BaseURL: "https://git.example", Sealed: []byte{0}}); err != nil {
-		return nil, err
-	}
-	tx.Queue(store.SQL("UPDATE tracker_follower SET cursor_at = now(), swept_at = now(), read_at = now()"))
-	return ledger.Switch(ctx, tx, ledger.SwitchInput{WorkspaceID: "ops"})
-}
+func ledgerTenant(items int) string { return fmt.Sprint("ledger-", items) }
 
-// deadLetter gives a workspace a dead letter, and answers its id.
-func (r *rig) deadLetter(ctx context.Context, workspace string) (string, error) {
-	return store.Write(ctx, r.db, access.System(mainTenant), func(tx *store.Tx) (string, error) {
-		w, err := ledger.Find(ctx, tx, "workspaceId", workspace, access.Admin)
-		if err != nil {
-			return "", err
-		}
-		ledger.BuryUnreadable(tx, w, store.NewID().String(), "unreadable", []byte("{}"))
-		return store.Value[string](ctx, tx, store.SQL("SELECT event_id::text FROM tracker_dead_letter WHERE workspace_id = ? AND payload IS NOT NULL", w.ID))
-	})
+// deadLetter gives a workspace a dead letter, and returns its id.
+func (s *site) deadLetter(ctx context.Context, workspace string) (id string, err error) {
+	err = s.owner.QueryRow(ctx, `INSERT INTO docket.tracker_dead_letter (tenant, workspace_id, event_id, stage, item_id, error, payload)
+		SELECT tenant, id, gen_random_uuid(), 'decoding', gen_random_uuid(), 'unreadable', '{}' FROM docket.workspace WHERE tenant = $1 AND key = $2
+		RETURNING event_id::text`, mainTenant, workspace).Scan(&id)
+	return id, err
 }

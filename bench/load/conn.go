@@ -36,7 +36,7 @@ type Request struct {
 // Variables are those of a GraphQL operation.
 type Variables = map[string]any
 
-// GraphQL answers the request for an operation.
+// GraphQL returns the request for an operation.
 func GraphQL(query string, variables Variables) Request {
 	body, err := json.Marshal(map[string]any{"query": query, "variables": variables})
 	if err != nil {
@@ -72,7 +72,7 @@ func (c *Conn) Close() {
 	_ = c.conn.Close()
 }
 
-// Do answers the response's body, which is good until the next call. A refusal or a GraphQL error is an error.
+// Do returns the response's body, which is good until the next call. A refusal or a GraphQL error is an error.
 func (c *Conn) Do(r Request) ([]byte, error) {
 	encoding := "identity"
 	if c.to.Gzip {

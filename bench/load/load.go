@@ -17,7 +17,7 @@ type Sample struct {
 	Latencies []time.Duration
 }
 
-// Serial answers the sample of operations that ran one after another.
+// Serial returns the sample of operations that ran one after another.
 func Serial(latencies ...time.Duration) Sample {
 	var total time.Duration
 	for _, latency := range latencies {
@@ -31,7 +31,7 @@ type Load struct {
 	// Endpoints are shared out among the clients.
 	Endpoints []Endpoint
 	Clients   int
-	// Next answers a request, and may build its body in the buffer. All clients call it at once.
+	// Next returns a request, and may build its body in the buffer. All clients call it at once.
 	Next func(buffer []byte) Request
 }
 

@@ -27,8 +27,8 @@ func (r *Report) Publish(page string) error {
 	if !found {
 		return fmt.Errorf("%s lacks the comments that enclose its generated part", page)
 	}
-	text := fmt.Sprintf("\nMeasured on %s.\n\n![Docket's rate as a multiple of each peer's](%s)\n\n### Targets, the worst first\n\n%s\n### All figures\n\n%s\n",
-		r.Machine, chartName, r.targets().markdown(), r.figures().markdown())
+	text := fmt.Sprintf("\nMeasured on %s.\n\n![Docket's rate as a multiple of each peer's](%s)\n\n### Targets, the worst first\n\n%s\n### Heavy jobs\n\n%s\n### All other figures\n\n%s\n",
+		r.Machine, chartName, r.targets().markdown(), r.strains().markdown(), r.figures().markdown())
 	for _, line := range r.remarks() {
 		text += "- " + html.EscapeString(line) + "\n"
 	}

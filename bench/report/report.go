@@ -46,9 +46,10 @@ type Side struct {
 	Statements int       `json:"statements,omitempty"`
 	Bytes      int       `json:"responseBytes,omitempty"`
 	PeakMB     float64   `json:"peakMB,omitempty"`
+	Strain     *Strain   `json:"strain,omitempty"`
 }
 
-// Summarize answers a side's rates, and the percentiles of all its rounds together.
+// Summarize returns a side's rates, and the percentiles of all its rounds together.
 func Summarize(name string, clients int, rounds ...load.Sample) Side {
 	side := Side{Name: name, Clients: clients}
 	var all []time.Duration
@@ -62,13 +63,13 @@ func Summarize(name string, clients int, rounds ...load.Sample) Side {
 	return side
 }
 
-// Rate answers the median of the rounds.
+// Rate returns the median of the rounds.
 func (s Side) Rate() float64 {
 	rates := slices.Sorted(slices.Values(s.Rates))
 	return (rates[(len(rates)-1)/2] + rates[len(rates)/2]) / 2
 }
 
-// Spread answers half the distance from the slowest round to the fastest, as a share of the median.
+// Spread returns half the distance from the slowest round to the fastest, as a share of the median.
 func (s Side) Spread() float64 { return (slices.Max(s.Rates) - slices.Min(s.Rates)) / 2 / s.Rate() }
 
 // Metric is a figure that two sides are compared by.
@@ -80,10 +81,15 @@ const (
 	P50    Metric = "p50"
 	P99    Metric = "p99"
 	Memory Metric = "memory"
+	// PostgresMemory and Bystander are figures of a Strain.
+	PostgresMemory Metric = "PostgreSQL's memory"
+	Bystander      Metric = "bystander's p99"
 )
 
 func (m Metric) of(s Side) float64 {
-	return map[Metric]float64{Rate: s.Rate(), P50: s.P50, P99: s.P99, Memory: s.PeakMB}[m]
+	strain := cmp.Or(s.Strain, &Strain{})
+	return map[Metric]float64{Rate: s.Rate(), P50: s.P50, P99: s.P99, Memory: s.PeakMB,
+		PostgresMemory: strain.PostgresMB, Bystander: strain.slowestProbe()}[m]
 }
 
 // Target bounds Docket's figure as a multiple of another side's.
@@ -141,7 +147,7 @@ type verdict struct {
 	Target
 }
 
-// verdicts answers all targets, the worst first.
+// verdicts returns all targets, the worst first.
 func (r *Report) verdicts() (all []verdict) {
 	for _, result := range r.Results {
 		for _, t := range result.Targets {
@@ -152,7 +158,7 @@ func (r *Report) verdicts() (all []verdict) {
 	return all
 }
 
-// Read answers the report in a file, or an empty one where there is no file.
+// Read returns the report in a file, or an empty one where there is no file.
 func Read(path string) (*Report, error) {
 	var r Report
 	text, err := os.ReadFile(path)

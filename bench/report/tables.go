@@ -11,21 +11,32 @@ import (
 // table is a header and its rows.
 type table [][]string
 
-func (r *Report) figures() table {
-	rows := table{{"Scenario", "Side", "Clients", "Per second", "Spread", "p50 ms", "p99 ms", "SQL", "KB", "Peak MB"}}
+// sides has a row for each side that has cells, after the names of its scenario and its own.
+func (r *Report) sides(header []string, cells func(Side) []string) table {
+	rows := table{header}
 	for _, result := range r.Results {
 		name := result.Name
 		for _, s := range result.Sides {
-			spread := ""
-			if len(s.Rates) > 1 {
-				spread = fmt.Sprintf("±%.0f%%", 100*s.Spread())
+			if row := cells(s); row != nil {
+				rows, name = append(rows, append([]string{name, s.Name}, row...)), ""
 			}
-			rows = append(rows, []string{name, s.Name, count(s.Clients), number(s.Rate()), spread,
-				number(s.P50), number(s.P99), count(s.Statements), number(float64(s.Bytes) / 1000), number(s.PeakMB)})
-			name = ""
 		}
 	}
 	return rows
+}
+
+func (r *Report) figures() table {
+	return r.sides([]string{"Scenario", "Side", "Clients", "Per second", "Spread", "p50 ms", "p99 ms", "SQL", "KB", "Peak MB"}, func(s Side) []string {
+		if s.Strain != nil {
+			return nil
+		}
+		spread := ""
+		if len(s.Rates) > 1 {
+			spread = fmt.Sprintf("±%.0f%%", 100*s.Spread())
+		}
+		return []string{count(s.Clients), number(s.Rate()), spread,
+			number(s.P50), number(s.P99), count(s.Statements), number(float64(s.Bytes) / 1000), number(s.PeakMB)}
+	})
 }
 
 func (r *Report) targets() table {
@@ -33,7 +44,7 @@ func (r *Report) targets() table {
 	for _, v := range r.verdicts() {
 		unit, bound, outcome := "×", "at most ", "met"
 		if v.Against == "" {
-			unit = map[Metric]string{Rate: "/s", P50: " ms", P99: " ms", Memory: " MB"}[v.Metric]
+			unit = map[Metric]string{Rate: "/s", P50: " ms", P99: " ms", Memory: " MB", PostgresMemory: " MB", Bystander: " ms"}[v.Metric]
 		}
 		if v.Metric == Rate {
 			bound = "at least "
@@ -66,7 +77,7 @@ func (r *Report) remarks() (lines []string) {
 
 // Print writes the figures, and then the targets with the worst first.
 func (r *Report) Print(w io.Writer) {
-	for _, rows := range []table{r.figures(), r.targets()} {
+	for _, rows := range []table{r.figures(), r.strains(), r.targets()} {
 		if len(rows) == 1 {
 			continue
 		}

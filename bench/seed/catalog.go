@@ -1,5 +1,5 @@
-// Package seed fills a database with believable projects. Catalogs go through the API, and issues are
-// copied straight into the tables, as the store would have written them.
+// Package seed fills a database with believable projects, in the format of the first release, which every later Docket can upgrade.
+// Catalogs go through that release's API, and issues are copied straight into the tables, as it would have written them.
 package seed
 
 import (
@@ -11,6 +11,9 @@ import (
 	"github.com/docket/docket/bench/load"
 	"github.com/docket/docket/store"
 )
+
+// Release is the commit whose format is written.
+const Release = "7cf5a41"
 
 const people, labels, sprints, completedSprints = 200, 40, 9, 6
 
@@ -24,7 +27,7 @@ type Named struct {
 // List is a catalog.
 type List []Named
 
-// Get answers the entry with a name, which must be there.
+// Get returns the entry with a name, which must be there.
 func (l List) Get(name string) Named {
 	return l[slices.IndexFunc(l, func(n Named) bool { return n.Name == name })]
 }
@@ -79,7 +82,7 @@ type builder struct {
 
 type object = map[string]any
 
-// do runs a mutation, and answers the id of the named part of its payload.
+// do runs a mutation, and returns the id of the named part of its payload.
 func (b *builder) do(mutation, part string, input object) store.ID {
 	var data struct{ Payload struct{ Part Named } }
 	if b.err == nil {

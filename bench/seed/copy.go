@@ -16,7 +16,7 @@ var tables = []struct{ name, columns string }{
 		assignee_id reporter_id sprint_id parent_id due_date estimate label_ids key title title_key`},
 	{"issue_key", "key issue_id"},
 	{"issue_text", "issue_id project_id folded description"},
-	{"activity", "issue_id created_at id kind from_id from_text to_id to_text actor_id"},
+	{"activity", "issue_id created_at id kind field field_name from_id from_text to_id to_text actor_id"},
 	{"custom_field_value", "issue_id field_id project_id type value_text value_number value_date value_json sort_key folded_text"},
 	{"custom_field_choice", "issue_id field_id choice_id project_id"},
 	{"stored_comment", "id issue_id author_id created_at body"},
@@ -24,9 +24,10 @@ var tables = []struct{ name, columns string }{
 }
 
 // Fill gives an empty project its issues. The pool is that of the tables' owner.
-func Fill(ctx context.Context, db *pgxpool.Pool, tenant string, p *Project, size int) error {
+// In a uniform project, all issues share a status, a label and an option.
+func Fill(ctx context.Context, db *pgxpool.Pool, tenant string, p *Project, size int, uniform bool) error {
 	const batch = 5000
-	g := newGenerator(p, size)
+	g := newGenerator(p, size, uniform)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(1) // The next batch is made meanwhile. Two at once could deadlock on the counts.
 	for len(g.issues) < size && ctx.Err() == nil {

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/docket/docket/store"
-	"github.com/docket/docket/store/activity"
 	"github.com/docket/docket/store/catalog"
 	"github.com/docket/docket/store/field"
 	"github.com/docket/docket/store/rank"
@@ -16,6 +16,17 @@ import (
 
 // BusyNumber is the issue of each project that has many comments, links and children.
 const BusyNumber = 1
+
+// What every issue of a uniform project has.
+const (
+	UniformStatus = "QA Review"
+	UniformLabel  = "error"
+	UniformField  = "Severity"
+	UniformOption = "Minor"
+)
+
+// fold is how the release folded these texts, whatever today's store does.
+var fold = strings.ToLower
 
 // share is how many of the issues have a value.
 var fields = []struct {
@@ -42,27 +53,28 @@ type generator struct {
 	vocabulary *rand.Zipf
 	project    *Project
 	size       int
+	uniform    bool
 	rank       string
 	issues     []store.ID
 	epics      []store.ID
 	rows       map[string][][]any
 }
 
-func newGenerator(p *Project, size int) *generator {
+func newGenerator(p *Project, size int, uniform bool) *generator {
 	random := rand.New(rand.NewPCG(uint64(size), 0))
-	return &generator{Rand: random, vocabulary: rand.NewZipf(random, 1.2, 12, uint64(len(words)-1)), project: p, size: size}
+	return &generator{Rand: random, vocabulary: rand.NewZipf(random, 1.2, 12, uint64(len(words)-1)), project: p, size: size, uniform: uniform}
 }
 
 func (g *generator) add(table string, row ...any) { g.rows[table] = append(g.rows[table], row) }
 
 func (g *generator) chance(share float64) bool { return g.Float64() < share }
 
-// skewed answers a number below n, and mostly a small one.
+// skewed returns a number below n, and mostly a small one.
 func (g *generator) skewed(n int) int { return int(float64(n) * g.Float64() * g.Float64()) }
 
 func (g *generator) pick(from List) Named { return from[g.skewed(len(from))] }
 
-// some answers up to n ids, in order.
+// some returns up to n ids, in order.
 func (g *generator) some(from List, n int) []store.ID {
 	ids := []store.ID{}
 	for range n {
@@ -79,7 +91,7 @@ func sometimes(g *generator, share float64, value any) any {
 	return nil
 }
 
-// idAt answers the id that the store would have made at a time.
+// idAt returns the id that the store would have made at a time.
 func idAt(t time.Time) store.ID {
 	id := store.NewID()
 	copy(id[:6], binary.BigEndian.AppendUint64(nil, uint64(t.UnixMilli()))[2:])
@@ -93,6 +105,11 @@ func (g *generator) next() {
 	updated := created.Add(time.Duration(1+g.skewed(2000)) * time.Hour)
 	id, key, title, reporter := idAt(created), fmt.Sprintf("%s-%d", p.Key, number), g.sentence(7), g.pick(p.Users).ID
 	status := p.Space.Statuses.Get(statuses[g.IntN(len(statuses))])
+	labels := g.some(p.Space.Labels, g.IntN(4))
+	if g.uniform {
+		status = p.Space.Statuses.Get(UniformStatus)
+		labels = slices.Compact(slices.SortedFunc(slices.Values(append(labels, p.Space.Labels.Get(UniformLabel).ID)), store.ID.Compare))
+	}
 	g.rank = rank.Range{}.Between(g.rank, "")
 
 	kind, parent := []string{"Task", "Bug", "Story"}[g.skewed(3)], any(nil)
@@ -102,36 +119,26 @@ func (g *generator) next() {
 		parent = sometimes(g, 0.3, g.epics[len(g.epics)-1])
 	}
 	// However large the project, the active sprint holds about 300 issues.
-	sprint := sometimes(g, 300/float64(g.size), p.ActiveSprint().ID)
-	if sprint == nil && status.Name == "Done" {
-		sprint = sometimes(g, 0.5, p.Sprints.Get(sprintName((number-1)*completedSprints/g.size)).ID)
+	var sprint, assignee Named
+	if g.chance(300 / float64(g.size)) {
+		sprint = p.ActiveSprint()
+	} else if status.Name == "Done" && g.chance(0.5) {
+		sprint = p.Sprints.Get(sprintName((number - 1) * completedSprints / g.size))
 	}
-	g.add("stored_issue", id, p.Space.ID, p.ID, p.Space.IssueTypes.Get(kind).ID, status.ID, created, updated, number, 2, 2,
-		g.skewed(5), g.rank, sometimes(g, 0.8, g.pick(p.Users).ID), reporter, sprint, parent,
-		sometimes(g, 0.3, created.AddDate(0, 0, g.IntN(90))), sometimes(g, 0.5, float64(1+g.skewed(13))),
-		g.some(p.Space.Labels, g.IntN(4)), key, title, store.Fold(title))
-	g.add("issue_key", key, id)
+	if g.chance(0.8) {
+		assignee = g.pick(p.Users)
+	}
 	description := sometimes(g, 0.85, g.prose())
 	text, _ := description.(string)
-	g.add("issue_text", id, p.ID, store.Fold(title)+"X"+store.Fold(text), description)
-
-	g.record(id, created, activity.Created, reporter, Named{}, Named{})
-	if first := p.Space.Statuses.Get("Backlog"); status.ID != first.ID {
-		g.record(id, updated, activity.StatusChanged, reporter, first, status)
-	}
+	version := 1 + g.history(id, reporter, created, updated, g.edits(status, sprint, assignee, text))
+	g.add("stored_issue", id, p.Space.ID, p.ID, p.Space.IssueTypes.Get(kind).ID, status.ID, created, updated, number, version, version,
+		g.skewed(5), g.rank, assignee.ID, reporter, sprint.ID, parent,
+		sometimes(g, 0.3, created.AddDate(0, 0, g.IntN(90))), sometimes(g, 0.5, float64(1+g.skewed(13))), labels, key, title, fold(title))
+	g.add("issue_key", key, id)
+	g.add("issue_text", id, p.ID, fold(title)+"X"+fold(text), description)
 	g.values(id, created)
 	g.discuss(id, number, created)
 	g.issues = append(g.issues, id)
-}
-
-func (g *generator) record(issue store.ID, at time.Time, kind activity.Kind, actor store.ID, from, to Named) {
-	text := func(n Named) any {
-		if n.ID.IsZero() {
-			return nil
-		}
-		return n.Name
-	}
-	g.add("activity", issue, at, idAt(at), string(kind), from.ID, text(from), to.ID, text(to), actor)
 }
 
 func (g *generator) discuss(id store.ID, number int, created time.Time) {
@@ -143,7 +150,7 @@ func (g *generator) discuss(id store.ID, number int, created time.Time) {
 		at := created.Add(time.Duration(n+1) * time.Minute)
 		comment, author := idAt(at), g.pick(p.Users).ID
 		g.add("stored_comment", comment, id, author, at, g.prose())
-		g.record(id, at, activity.Commented, author, Named{}, Named{ID: comment})
+		g.record(id, at, author, entry{kind: "COMMENTED", to: Named{ID: comment}})
 	}
 	if number > BusyNumber && (number < 8 || g.chance(0.1)) {
 		target := g.issues[BusyNumber-1]
@@ -156,7 +163,8 @@ func (g *generator) discuss(id store.ID, number int, created time.Time) {
 
 func (g *generator) values(id store.ID, created time.Time) {
 	for _, f := range fields {
-		if !g.chance(f.share) {
+		uniform := g.uniform && f.name == UniformField
+		if !uniform && !g.chance(f.share) {
 			continue
 		}
 		def := g.project.Space.CustomFields.Get(f.name)
@@ -166,7 +174,7 @@ func (g *generator) values(id store.ID, created time.Time) {
 		switch f.kind {
 		case catalog.TextField:
 			name := fmt.Sprint("Customer ", g.skewed(500))
-			text, key, folded = name, field.TextKey(name), store.Fold(name)
+			text, key, folded = name, fold(name), fold(name)
 		case catalog.NumberField:
 			points := float64(1 + g.skewed(20))
 			number, key = points, field.NumberKey(points)
@@ -175,9 +183,11 @@ func (g *generator) values(id store.ID, created time.Time) {
 			date, key = day, day.Format(time.DateOnly)
 		case catalog.UserField:
 			person := g.pick(g.project.Users)
-			text, key, choices = person.ID.String(), store.Fold(person.Name), []store.ID{person.ID}
+			text, key, choices = person.ID.String(), fold(person.Name), []store.ID{person.ID}
 		case catalog.SingleSelectField:
-			choices = g.some(def.Options, 1)
+			if choices = g.some(def.Options, 1); uniform {
+				choices[0] = def.Options.Get(UniformOption).ID
+			}
 			text = choices[0].String()
 		default:
 			choices = g.some(def.Options, 2)

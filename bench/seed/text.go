@@ -26,7 +26,7 @@ func madeUp() (all []string) {
 	return all
 }
 
-// sentence answers about so many words.
+// sentence returns about so many words.
 func (g *generator) sentence(length int) string {
 	picked := make([]string, length/2+1+g.IntN(length))
 	for n := range picked {
@@ -40,7 +40,7 @@ func (g *generator) sentence(length int) string {
 	return strings.Join(picked, " ")
 }
 
-// prose answers a few sentences, and now and then very many.
+// prose returns a few sentences, and now and then very many.
 func (g *generator) prose() string {
 	var text strings.Builder
 	sentences := 1 + g.skewed(5)
