@@ -23,7 +23,7 @@ var nodeFetchers = map[string]nodeFetcher{
 	"issue":        storedNode[issue.Issue],
 	"comment":      storedNode[comment.Comment],
 	"attachment":   storedNode[attachment.Attachment],
-	"person":       storedNode[user.User],
+	"person":       userNode,
 	"project":      cachedNode(project.Projects),
 	"board":        cachedNode(board.Boards),
 	"board_column": cachedNode(board.Columns),
@@ -69,6 +69,10 @@ func cachedNode[T any](kind *store.Cached[T]) nodeFetcher {
 	return func(ctx context.Context, tx *store.Tx, id store.ID) (model.Node, error) {
 		return asNode(kind.Lookup(ctx, tx, id.String()))
 	}
+}
+
+func userNode(ctx context.Context, tx *store.Tx, id store.ID) (model.Node, error) {
+	return asNode(user.Lookup(ctx, tx, id.String()))
 }
 
 func spaceNode(_ context.Context, tx *store.Tx, id store.ID) (model.Node, error) {

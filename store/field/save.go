@@ -10,7 +10,6 @@ import (
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/catalog"
-	"github.com/docket/docket/store/user"
 )
 
 type row struct {
@@ -42,7 +41,7 @@ func (w *Writes) Clear(issue, field store.ID) {
 }
 
 // Add gives an issue a value in a field that is empty or has been cleared.
-func (w *Writes) Add(issue, project store.ID, def *catalog.CustomField, v *Value, users user.Directory) {
+func (w *Writes) Add(issue, project store.ID, def *catalog.CustomField, v *Value) {
 	r := &row{Value: *v, IssueID: issue, ProjectID: project, Type: def.Type}
 	choices := v.Choices(def.Type)
 	switch def.Type {
@@ -53,7 +52,7 @@ func (w *Writes) Add(issue, project store.ID, def *catalog.CustomField, v *Value
 	case catalog.DateField:
 		r.SortKey = string(*v.ValueDate)
 	case catalog.UserField:
-		r.SortKey = users.Get(choices[0]).NameKey
+		// The trigger sort_by_person sets the key, in step with any rename.
 	default:
 		r.SortKey = optionsKey(def, choices)
 	}

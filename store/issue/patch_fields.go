@@ -84,7 +84,7 @@ func (e *editor) setValue(d *draft, def *catalog.CustomField, to *field.Value) e
 		e.values.Clear(d.ID, def.ID)
 	}
 	if to != nil {
-		e.values.Add(d.ID, d.ProjectID, def, to, e.users)
+		e.values.Add(d.ID, d.ProjectID, def, to)
 		d.values = append(d.values, to)
 	}
 	return nil

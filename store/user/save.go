@@ -46,7 +46,7 @@ func Upsert(ctx context.Context, tx *store.Tx, in UpsertInput) (*User, error) {
 // save lets edit change a person, who is new where the subject is, and writes only a difference.
 func save(ctx context.Context, tx *store.Tx, subject string, edit func(*User) error) (*User, error) {
 	id := store.UserID(tx.Actor.Tenant, subject)
-	old, err := store.One[User](ctx, tx, store.Select[User]().Where("id = ?", id).For("NO KEY UPDATE"))
+	old, err := store.Get[User](ctx, tx, id)
 	if err != nil {
 		return nil, err
 	}
@@ -54,17 +54,30 @@ func save(ctx context.Context, tx *store.Tx, subject string, edit func(*User) er
 	if err := edit(&u); err != nil {
 		return nil, err
 	}
-	if old != nil && old.profile() == u.profile() && old.SignedIn == u.SignedIn {
+	if old != nil && old.sameAs(&u) {
 		return old, nil
 	}
 	u.NameKey = store.Fold(u.Name)
-	// A first insert can race another and become an update, so it too counts as a change.
+	emailKey := store.Fold(store.Deref(u.Email))
 	tx.Reconfigure(store.ID{})
-	return &u, tx.Exec(ctx, store.Bun.NewInsert().Model(&u).
-		Value("email_key", "?", store.Fold(store.Deref(u.Email))).
-		On("CONFLICT (id, tenant) DO UPDATE").Set("name = excluded.name, name_key = excluded.name_key").
-		Set("email = excluded.email, email_key = excluded.email_key, avatar_url = excluded.avatar_url").
-		Set("signed_in = person.signed_in OR excluded.signed_in"))
+	if old == nil {
+		added, err := store.Value[bool](ctx, tx,
+			store.Bun.NewInsert().Model(&u).Value("email_key", "?", emailKey).On("CONFLICT DO NOTHING").Returning("true"))
+		if err == nil && !added {
+			err = store.ErrRetry // Another request has just added them.
+		}
+		return &u, err
+	}
+	if err := lock(ctx, tx, old, u.NameKey != old.NameKey); err != nil {
+		return nil, err
+	}
+	return &u, tx.Exec(ctx, store.Bun.NewUpdate().Model((*User)(nil)).
+		Set("name = ?, name_key = ?, signed_in = ?", u.Name, u.NameKey, store.Bind(u.SignedIn)).
+		Set("email = ?, email_key = ?, avatar_url = ?", store.Bind(u.Email), emailKey, store.Bind(u.AvatarURL)).Where("id = ?", id))
+}
+
+func (u *User) sameAs(other *User) bool {
+	return u.profile() == other.profile() && u.SignedIn == other.SignedIn
 }
 
 type profile struct{ name, email, avatarURL string }

@@ -113,7 +113,7 @@ var byName = store.Order[*User]{
 	Position:  func(u *User) store.Position { return store.Position{Key: u.NameKey, Tie: u.ID} },
 }
 
-// List answers the tenant's people by name; with a search, those whose name or email holds it, or whose subject it is.
+// List returns the people that the actor may see, by name; with a search, those whose name or email holds it, or whose subject it is.
 func List(tx *store.Tx, search *string, args store.PageArgs) (store.Listing[*User], error) {
 	var check store.Check
 	if check.OptionalText("search", search, store.MaxName); check.Err != nil {
@@ -121,6 +121,9 @@ func List(tx *store.Tx, search *string, args store.PageArgs) (store.Listing[*Use
 	}
 	return store.ListRelated(tx, make([]store.ID, 1), byName, args, func() *bun.SelectQuery {
 		q := store.Select[User]()
+		if !seesEveryone(tx) {
+			q.Where("id = ?", tx.UserID())
+		}
 		if search != nil {
 			q.Where("name_key LIKE ?0 OR email_key LIKE ?0 OR subject = ?1", store.Containing(*search), *search)
 		}
