@@ -15,6 +15,8 @@ type Order[T any] struct {
 	Descending bool
 	// DefaultSize, where set, takes the place of DefaultPageSize.
 	DefaultSize int
+	// Polled marks a log that clients poll. An empty page of it ends at the cursor that it was asked after.
+	Polled bool
 	// Stretches follow each other in either direction. Most orders have one; a second holds the rows with no value.
 	Stretches []Stretch
 	Position  func(T) Position

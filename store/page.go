@@ -47,6 +47,8 @@ type Page[T any] struct {
 	Items                []T
 	HasNext, HasPrevious bool
 	Cursor               func(T) string
+	// Resume, where set, is the end cursor of a page with no items.
+	Resume *string
 }
 
 // Window is the part of an order that a client asks for.
@@ -55,6 +57,7 @@ type Window[T any] struct {
 	order         Order[T]
 	size          int
 	backward      bool
+	resume        *string
 }
 
 // Window checks a connection's arguments against the order.
@@ -66,6 +69,9 @@ func (o Order[T]) Window(args PageArgs) (*Window[T], error) {
 	}
 	if o.DefaultSize > 0 && args.First == nil && args.Last == nil {
 		w.size = o.DefaultSize
+	}
+	if o.Polled {
+		w.resume = args.After
 	}
 	if w.After, err = o.decode("after", args.After); err != nil {
 		return nil, err
@@ -131,7 +137,7 @@ func (w *Window[T]) Load(n int, fetch func(Seek) ([][]T, error)) ([]Page[T], err
 		page := &pages[i]
 		more := len(page.Items) > w.size
 		page.Items = page.Items[:min(len(page.Items), w.size)]
-		page.HasNext, page.HasPrevious, page.Cursor = more, w.After != nil, w.order.Cursor
+		page.HasNext, page.HasPrevious, page.Cursor, page.Resume = more, w.After != nil, w.order.Cursor, w.resume
 		if w.backward {
 			slices.Reverse(page.Items)
 			page.HasNext, page.HasPrevious = w.Before != nil, more

@@ -9,22 +9,12 @@ import (
 type ChangeEdge = Edge[*change.Entry]
 
 // ChangeConnection is a page of a project's log.
-type ChangeConnection struct {
-	*Connection[*change.Entry]
-	after string
-}
+type ChangeConnection struct{ *Connection[*change.Entry] }
 
-// NewChangeConnection answers the connection for the page that was read after a cursor.
+// NewChangeConnection returns the connection for the page that was read after a cursor.
+// An empty page ends where it began, so that a client can always poll on from endCursor.
 func NewChangeConnection(page store.Page[*change.Entry], after string) *ChangeConnection {
+	page.Resume = &after
 	pages := func() ([]store.Page[*change.Entry], error) { return []store.Page[*change.Entry]{page}, nil }
-	return &ChangeConnection{&Connection[*change.Entry]{pages: pages}, after}
-}
-
-// PageInfo ends an empty page where it began, so that a client can always poll on from endCursor.
-func (c *ChangeConnection) PageInfo() (*PageInfo, error) {
-	info, err := c.Connection.PageInfo()
-	if info.EndCursor == nil {
-		info.EndCursor = &c.after
-	}
-	return info, err
+	return &ChangeConnection{&Connection[*change.Entry]{pages: pages}}
 }

@@ -67,7 +67,7 @@ func (c *Connection[T]) Edges() ([]*Edge[T], error) {
 // PageInfo answers where the page lies.
 func (c *Connection[T]) PageInfo() (*PageInfo, error) {
 	page, err := at(c.pages, c.list)
-	info := &PageInfo{HasNextPage: page.HasNext, HasPreviousPage: page.HasPrevious}
+	info := &PageInfo{HasNextPage: page.HasNext, HasPreviousPage: page.HasPrevious, EndCursor: page.Resume}
 	if n := len(page.Items); n > 0 {
 		info.StartCursor, info.EndCursor = new(page.Cursor(page.Items[0])), new(page.Cursor(page.Items[n-1]))
 	}
