@@ -212,6 +212,9 @@ func eventOf(w *ledger.Workspace, change diff.Change, itemID, name string, filed
 	if change.Kind != diff.Removed {
 		event.To = &change.To
 	}
+	if w.Tracker == ledger.Docket {
+		event.CommentID = store.ParseID(change.CommentID())
+	}
 	if filed != nil {
 		event.Key, event.Chain = &filed.Key, &filed.Chains[0]
 	}

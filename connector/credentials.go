@@ -104,7 +104,8 @@ func sealedFor(tenant string, c *ledger.Credential) []byte {
 func (c *Connector) unseal(tenant string, credential *ledger.Credential) (secret secrets, err error) {
 	for _, key := range c.keys {
 		if plain, err := key.Open(nil, nil, credential.Sealed, sealedFor(tenant, credential)); err == nil {
-			return secret, json.Unmarshal(plain, &secret)
+			err = json.Unmarshal(plain, &secret)
+			return secret, err
 		}
 	}
 	return secret, tracker.Fail(fault.TrackerUnauthorized,

@@ -103,6 +103,8 @@ func TestEventsReachRabbitMQAndWhatItKeepsRefusingIsADeadLetter(t *testing.T) {
 	})
 	letter := w.letters()[0]
 	assert.Contains(t, letter.Get("error").String(), "RabbitMQ")
+	assert.Contains(t, letter.Get("payload").String(), "ITEM_COMMENTED")
+	assert.NotContains(t, letter.Get("payload").String(), "Refused")
 	assert.Len(t, w.events("ops"), 2)
 
 	_, err := mq.Channel(t).QueueDelete("full", false, false, false)

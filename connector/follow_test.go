@@ -44,6 +44,9 @@ func TestPeopleAreHeardOnceAndTheConnectorNever(t *testing.T) {
 			w.site.Create(t, "Filed by a person")
 			expect(false, "ITEM_CREATED | Filed by a person")
 			w.site.Delete(t, id)
+			if name == "DOCKET" { // The text goes to the trash with the issue.
+				copy(want, []string{"ITEM_CHANGED | disk | title", "ITEM_CHANGED | disk | title", "ITEM_COMMENTED | disk"})
+			}
 			expect(name != "DOCKET", "ITEM_REMOVED | disk")
 			assert.True(t, w.ok(w.file("disk", "run-3")).Get("item.deleted").Bool())
 		})

@@ -31,6 +31,14 @@ type Change struct {
 
 func occasion(at time.Time, revision int) string { return fmt.Sprint(at.UnixMicro(), "/", revision) }
 
+// CommentID is the tracker's id of the comment, and empty for any other kind of change.
+func (c Change) CommentID() string {
+	if c.Kind != Commented {
+		return ""
+	}
+	return c.occasion
+}
+
 // Creation is the change that brought the item into the project. It carries the title.
 func (s Snapshot) Creation() Change {
 	return Change{Kind: Created, To: s.Fields[tracker.Title], occasion: occasion(s.UpdatedAt, 0)}

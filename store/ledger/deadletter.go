@@ -63,8 +63,15 @@ func BuryRefused(_ context.Context, tx *store.Tx, refused *outbox.Message, reaso
 	if err := json.Unmarshal(refused.Body, &m); err != nil {
 		return err
 	}
-	bury(tx, m.WorkspaceID, refused.ID, sending, m.ItemID, "RabbitMQ kept refusing the event: "+reason, refused.Body)
-	return nil
+	// Operators read dead letters with no grant on the space, and a purge does not reach them.
+	if m.Tracker == Docket {
+		m.From, m.To = nil, nil
+	}
+	payload, err := json.Marshal(m)
+	if err == nil {
+		bury(tx, m.WorkspaceID, refused.ID, sending, m.ItemID, "RabbitMQ kept refusing the event: "+reason, payload)
+	}
+	return err
 }
 
 var oldestLetterFirst = store.Order[*DeadLetter]{
@@ -129,6 +136,9 @@ func Retry(ctx context.Context, tx *store.Tx, in DeadLetterInput) (*Workspace, e
 		return nil, err
 	}
 	if letter.Stage == sending {
+		if err := m.restoreText(ctx, tx); err != nil {
+			return nil, err
+		}
 		return w, m.send(tx)
 	}
 	for _, text := range []*string{m.From, m.To} {

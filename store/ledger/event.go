@@ -34,6 +34,8 @@ type Event struct {
 	Field     *string   `json:"field"`
 	From      *string   `json:"from" bun:"from_text"`
 	To        *string   `json:"to" bun:"to_text"`
+	// CommentID is set in a new event about a comment in one of this server's own projects.
+	CommentID store.ID `json:"-" bun:"-"`
 }
 
 // message is the body of a TrackerEvent in docs/asyncapi.yaml.
@@ -63,11 +65,13 @@ func publish(ctx context.Context, tx *store.Tx, messages []message) error {
 			continue
 		}
 		store.QueueValues(tx, &added[i], store.SQL(`
-			INSERT INTO tracker_event (id, workspace_id, position, created_at, kind, item_id, item_name, key, chain, field, from_text, to_text)
-			SELECT ?0, ?1, greatest(max(position) + 1, extract(epoch FROM clock_timestamp()) * 1e6), clock_timestamp(), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9
-			FROM tracker_event WHERE workspace_id = ?1
+			INSERT INTO tracker_event (id, workspace_id, position, created_at, kind, item_id, item_name, key, chain, field,
+				issue_id, comment_id, from_text, to_text)
+			SELECT ?0, ?1, greatest(last + 1, extract(epoch FROM clock_timestamp()) * 1e6), clock_timestamp(), ?2, ?3, ?4, ?5, ?6, ?7,
+				?8, ?9, from_text, to_text
+			FROM (SELECT max(position) AS last FROM tracker_event WHERE workspace_id = ?1) AS log LEFT JOIN (?10) AS stored ON true
 			ON CONFLICT DO NOTHING RETURNING true`,
-			m.ID, m.WorkspaceID, string(m.Kind), m.ItemID, m.ItemName, m.Key, m.Chain, m.Field, m.From, m.To))
+			m.ID, m.WorkspaceID, string(m.Kind), m.ItemID, m.ItemName, m.Key, m.Chain, m.Field, m.issueID(), m.CommentID, m.storedText()))
 	}
 	if err := tx.Flush(ctx); err != nil {
 		return err
@@ -104,14 +108,14 @@ func storable(s string) string {
 }
 
 var oldestFirst = store.Order[*Event]{
-	Name:      "tracker events",
+	Name: "tracker events", Polled: true,
 	Stretches: []store.Stretch{store.By[int64]("event.position", "event.id")},
 	Position:  func(e *Event) store.Position { return store.Position{Key: e.Position, Tie: e.ID} },
 }
 
-// Events lists each workspace's events.
+// Events lists each workspace's events, with the text that the actor may read.
 func Events(tx *store.Tx, workspaceIDs []store.ID, args store.PageArgs) (store.Listing[*Event], error) {
 	return store.ListRelated(tx, workspaceIDs, oldestFirst, args, func() *bun.SelectQuery {
-		return store.Select[Event]().Where("event.workspace_id = owner.id")
+		return selectEvents(whileReadable).Where("event.workspace_id = owner.id")
 	})
 }
