@@ -16,7 +16,6 @@ import (
 	"github.com/docket/docket/graph/model"
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/fault"
-	"github.com/docket/docket/store/search"
 )
 
 // Services is what the resolvers need from the server around them.
@@ -24,8 +23,6 @@ type Services struct {
 	DB *store.DB
 	// Connector serves the workspaces.
 	Connector *connector.Connector
-	// Search is the service that searches are delegated to, or nil.
-	Search *search.Service
 	// PublicURL is where clients reach the server, with no slash at its end.
 	PublicURL string
 	// TrashRetention is how long a deleted issue is kept. Zero is for good.

@@ -8,8 +8,8 @@ import (
 	"github.com/docket/docket/store/search"
 )
 
-func (r queryResolver) SearchIssues(ctx context.Context, query string, filter *issue.Filter, first *int, after *string) (*model.IssueSearchConnection, error) {
-	result, err := search.Issues(ctx, reader(ctx), r.Search, search.Input{Query: query, Filter: filter, First: first, After: after})
+func (queryResolver) SearchIssues(ctx context.Context, query string, filter *issue.Filter, first *int, after *string) (*model.IssueSearchConnection, error) {
+	result, err := search.Issues(ctx, reader(ctx), hitsOf(ctx), search.Input{Query: query, Filter: filter, First: first, After: after})
 	if err != nil {
 		return nil, err
 	}

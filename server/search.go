@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/docket/docket/graph"
 	"github.com/docket/docket/store/search"
 )
 
@@ -22,7 +23,7 @@ func (s *Server) delegateSearch(context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.api.Search = service
+	s.api.Extensions = append(s.api.Extensions, graph.SearchFirst{Service: service})
 	s.onClose(func() error { service.Close(); return nil })
 	return nil
 }

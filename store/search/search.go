@@ -41,46 +41,44 @@ type Result struct {
 	Source Source
 }
 
-// Issues searches all that the actor may read. service is nil where there is none.
-// A cursor from the source that does not answer now is CURSOR_EXPIRED.
-func Issues(ctx context.Context, tx *store.Tx, service *Service, in Input) (*Result, error) {
+func (in *Input) check() error {
 	var check store.Check
-	if in.Query = check.Name("query", in.Query); check.Err != nil {
-		return nil, check.Err
+	in.Query = check.Name("query", in.Query)
+	return check.Err
+}
+
+func (in *Input) pageArgs() store.PageArgs { return store.PageArgs{First: in.First, After: in.After} }
+
+// Issues searches all that the actor may read. hits is what Service.Ask returned, or nil where there is no service.
+// A cursor from the source that does not answer now is CURSOR_EXPIRED.
+func Issues(ctx context.Context, tx *store.Tx, hits *Hits, in Input) (*Result, error) {
+	if err := in.check(); err != nil {
+		return nil, err
 	}
-	filter, err := issue.Condition(ctx, tx, in.Filter)
+	filter, err := condition(ctx, tx, in.Filter)
 	if err != nil {
 		return nil, err
 	}
-	if filter == nil {
-		filter = store.SQL("true")
-	}
-	args := store.PageArgs{First: in.First, After: in.After}
 	local := &inDatabase{tx: tx, query: in.Query, filter: filter, asked: in.Filter}
-	remote := &inService{tx: tx, service: service, query: in.Query, filter: filter}
 	// At most one of the two can read a cursor.
-	localWindow, localErr := local.order().Window(args)
-	remoteWindow, remoteErr := remote.order().Window(args)
+	localWindow, localErr := local.order().Window(in.pageArgs())
+	remoteWindow, remoteErr := hits.order().Window(in.pageArgs())
 	if localErr != nil && remoteErr != nil {
 		return nil, localErr
 	}
 
-	if service != nil {
-		if remoteErr != nil {
-			// Only asking tells whether the cursor's source is still the one in use.
-			remoteWindow, _ = remote.order().Window(store.PageArgs{First: new(0)})
-		}
-		page, err := remote.page(ctx, remoteWindow)
-		reason, failed := errors.AsType[failure](err)
+	if hits != nil {
+		reason, failed := errors.AsType[failure](hits.err)
 		switch {
 		case failed:
 			fallbacks.Add(ctx, 1, metric.WithAttributes(attribute.String("reason", string(reason))))
-		case err != nil:
-			return nil, err
+		case hits.err != nil:
+			return nil, hits.err
 		case remoteErr != nil:
 			return nil, expired("The search service answers again")
 		default:
-			return &Result{page, FromService}, nil
+			page, err := hits.page(ctx, tx, remoteWindow, filter)
+			return &Result{page, FromService}, err
 		}
 	}
 	if localErr != nil {
@@ -88,6 +86,14 @@ func Issues(ctx context.Context, tx *store.Tx, service *Service, in Input) (*Res
 	}
 	page, err := local.page(ctx, localWindow)
 	return &Result{page, FromDatabase}, err
+}
+
+func condition(ctx context.Context, tx *store.Tx, filter *issue.Filter) (store.Query, error) {
+	matches, err := issue.Condition(ctx, tx, filter)
+	if matches == nil {
+		matches = store.SQL("true")
+	}
+	return matches, err
 }
 
 func expired(why string) error {

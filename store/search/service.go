@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -20,6 +21,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/access"
 )
 
 var tracer = otel.Tracer("docket/search")
@@ -88,6 +90,14 @@ type request struct {
 	SpaceIDs  []store.ID `json:"spaceIds"`
 	Offset    int        `json:"offset"`
 	Limit     int        `json:"limit"`
+}
+
+// confineTo names the spaces that the actor may read.
+func (r *request) confineTo(actor *access.Actor) {
+	r.AllSpaces, r.SpaceIDs = actor.Spaces[access.Every] != access.None, []store.ID{}
+	if !r.AllSpaces {
+		r.SpaceIDs = append(r.SpaceIDs, store.Map(slices.Sorted(maps.Keys(actor.Spaces)), store.ParseID)...)
+	}
 }
 
 type answer struct {

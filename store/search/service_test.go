@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
+	"github.com/docket/docket/graph"
 	"github.com/docket/docket/graph/api"
 	"github.com/docket/docket/graph/graphtest"
 	"github.com/docket/docket/server/spectest"
@@ -59,7 +60,7 @@ func delegate(t *testing.T, p *graphtest.Project, timeout time.Duration) (*graph
 	service, err := search.NewService(server.URL+"/base/", "secret", timeout)
 	require.NoError(t, err)
 	delegating := *p
-	delegating.Client = graphtest.On(t, p.DB, func(o *api.Options) { o.Search = service })
+	delegating.Client = graphtest.On(t, p.DB, func(o *api.Options) { o.Extensions = append(o.Extensions, graph.SearchFirst{Service: service}) })
 	return &delegating, f
 }
 
