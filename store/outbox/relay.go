@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"strings"
@@ -42,31 +43,47 @@ type Round struct {
 
 // Round publishes the oldest messages that are due and deletes those that the broker took. It keeps no
 // position, so it cannot pass over a transaction that commits late.
-func (r *Relay) Round(ctx context.Context) (Round, error) {
-	return store.AcrossTenants(ctx, r.DB, func(tx *store.Tx) (Round, error) {
-		// A server that freezes or is cut off loses its turn.
-		tx.Queue(store.SQL("SET LOCAL idle_in_transaction_session_timeout = '1min'"))
-		turn, err := store.Value[bool](ctx, tx, store.SQL("SELECT pg_try_advisory_xact_lock('outbox'::regclass::oid::integer, 0)"))
-		if err != nil || !turn {
-			return Round{Busy: true}, err
+func (r *Relay) Round(ctx context.Context) (round Round, err error) {
+	t := turn{r.DB, store.NewID()}
+	messages, err := store.AcrossTenants(ctx, r.DB, func(tx *store.Tx) ([]*Message, error) {
+		due, taken, err := t.take(ctx, tx)
+		if round.Busy = due && !taken; !taken {
+			return nil, err
 		}
-		messages, err := store.All[Message](ctx, tx, store.SQL(`
-			SELECT id, type, sequence, tenant, created_at, key, body, refusals
-			FROM (SELECT *, sum(octet_length(body)) OVER (ORDER BY due_at, sequence) - octet_length(body) AS bytes_before
-				FROM (SELECT * FROM outbox WHERE due_at <= now() ORDER BY due_at, sequence LIMIT ?) AS due) AS due
-			WHERE bytes_before < ? ORDER BY due_at, sequence`, MaxBatch, maxBatchBytes))
-		if err != nil || len(messages) == 0 {
-			return Round{}, err
+		messages, err := oldestDue(ctx, tx)
+		if len(messages) == 0 {
+			tx.Queue(t.holdFor(0))
 		}
-		refusals, err := r.Publish(ctx, messages)
-		if err != nil {
-			return Round{}, err
-		}
-		return r.settle(ctx, tx, messages, refusals), nil
+		return messages, err
 	})
+	if err != nil || len(messages) == 0 {
+		return round, err
+	}
+
+	// The transaction is over, so a slow broker keeps no connection from requests.
+	var outcome []store.Query
+	stop := t.keep(ctx)
+	defer func() {
+		stop()
+		err = cmp.Or(err, t.end(ctx, outcome...))
+	}()
+	refusals, err := r.Publish(ctx, messages)
+	if err == nil {
+		round, outcome = r.settle(ctx, messages, refusals)
+	}
+	return round, err
 }
 
-func (r *Relay) settle(ctx context.Context, tx *store.Tx, messages []*Message, refusals []error) (round Round) {
+func oldestDue(ctx context.Context, tx *store.Tx) ([]*Message, error) {
+	return store.All[Message](ctx, tx, store.SQL(`
+		SELECT id, type, sequence, tenant, created_at, key, body, refusals
+		FROM (SELECT *, sum(octet_length(body)) OVER (ORDER BY due_at, sequence) - octet_length(body) AS bytes_before
+			FROM (SELECT * FROM outbox WHERE due_at <= now() ORDER BY due_at, sequence LIMIT ?) AS due) AS due
+		WHERE bytes_before < ? ORDER BY due_at, sequence`, MaxBatch, maxBatchBytes))
+}
+
+// settle returns the statements that record what the broker did with the messages.
+func (r *Relay) settle(ctx context.Context, messages []*Message, refusals []error) (round Round, outcome []store.Query) {
 	var taken, refused []int64
 	bytes := 0
 	for i, m := range messages {
@@ -82,13 +99,13 @@ func (r *Relay) settle(ctx context.Context, tx *store.Tx, messages []*Message, r
 	}
 	round.Published, round.Refused = len(taken), len(refused)
 	round.More = len(messages) == MaxBatch || bytes >= maxBatchBytes
-	tx.Queue(store.SQL("DELETE FROM outbox WHERE sequence = ANY (?)", taken))
+	outcome = append(outcome, store.SQL("DELETE FROM outbox WHERE sequence = ANY (?)", taken))
 	if len(refused) > 0 {
 		// They step aside, for 1 to 256 seconds, so that they hold up nothing else.
-		tx.Queue(store.SQL(`UPDATE outbox SET refusals = refusals + 1,
+		outcome = append(outcome, store.SQL(`UPDATE outbox SET refusals = refusals + 1,
 			due_at = clock_timestamp() + interval '1 second' * 2 ^ least(refusals, 8) WHERE sequence = ANY (?)`, refused))
 	}
-	return round
+	return round, outcome
 }
 
 // bury reports whether a refused message has become a dead letter.
