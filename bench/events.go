@@ -96,7 +96,7 @@ func (r *rig) relay(ctx context.Context, s *site, url string) (result report.Res
 		return result, err
 	}
 	defer db.Close()
-	relay, err := broker.NewRelay(ctx, db, url)
+	relay, err := broker.NewRelay(ctx, db, url, true)
 	if err != nil {
 		return result, err
 	}

@@ -20,7 +20,7 @@ func (s *Server) publishEvents(ctx context.Context) (err error) {
 	if s.cfg.AMQPURL == "" {
 		return nil
 	}
-	if s.relay, err = broker.NewRelay(ctx, s.db, s.cfg.AMQPURL); err != nil {
+	if s.relay, err = broker.NewRelay(ctx, s.db, s.cfg.AMQPURL, s.cfg.SearchURL != ""); err != nil {
 		return err
 	}
 	s.onClose(func() error { s.relay.Close(); return nil })

@@ -3,6 +3,7 @@ package broker_test
 import (
 	"context"
 	"net/http"
+	"net/http/httptest"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -75,9 +76,11 @@ func TestEveryCommittedChangeArrivesThroughCrashes(t *testing.T) {
 	mq, url := brokertest.Start(t), storetest.URL(t)
 	mq.Bind(t, "everything", "#", nil)
 	db := storetest.Open(t, url)
+	service := httptest.NewServer(http.NotFoundHandler()) // Naming one has its queue declared.
+	defer service.Close()
 	var writers stream
 	serve := func() *servertest.Process {
-		server := servertest.Spawn(t, "--database-url", url, "--amqp-url", mq.URL)
+		server := servertest.Spawn(t, "--database-url", url, "--amqp-url", mq.URL, "--search-url", service.URL)
 		writers.client.Store(server.As(t, servertest.Admin("acme")))
 		return server
 	}

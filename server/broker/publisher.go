@@ -31,21 +31,22 @@ var ErrBlocked = errors.New("the broker is short of memory or disk and blocks pu
 // Publisher sends messages with confirms, and dials again after any failure. It is for one goroutine.
 type Publisher struct {
 	url     string
+	search  bool
 	session *session
 	// spent marks a session that is kept only to learn when the broker unblocks.
 	spent bool
 }
 
-// NewPublisher checks the URL and does not dial.
-func NewPublisher(url string) (*Publisher, error) {
+// NewPublisher checks the URL and does not dial. With search, it declares the search queue.
+func NewPublisher(url string, search bool) (*Publisher, error) {
 	if _, err := amqp.ParseURI(url); err != nil {
 		// The parser's own message repeats the URL, password included.
 		return nil, errors.New("the broker's URL must look like amqp://user:password@host:5672/vhost, with reserved characters percent-encoded")
 	}
-	return &Publisher{url: url}, nil
+	return &Publisher{url: url, search: search}, nil
 }
 
-// Connect makes sure of a connection on which the exchange and the search queue have been declared.
+// Connect makes sure of a connection on which the exchange, and any search queue, have been declared.
 func (p *Publisher) Connect(ctx context.Context) error {
 	if p.session != nil && !p.session.conn.IsClosed() {
 		// A blocked broker does not notice a connection closing, so dialling again would only pile them up.
@@ -60,7 +61,7 @@ func (p *Publisher) Connect(ctx context.Context) error {
 
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
-	session, err := dial(ctx, p.url)
+	session, err := dial(ctx, p.url, p.search)
 	if err != nil {
 		return fmt.Errorf("connect to the broker: %w", err)
 	}

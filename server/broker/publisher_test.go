@@ -27,7 +27,7 @@ func message(key outbox.Key, size int) *outbox.Message {
 
 func connect(t *testing.T, mq *brokertest.Broker) *broker.Publisher {
 	t.Helper()
-	p, err := broker.NewPublisher(mq.URL)
+	p, err := broker.NewPublisher(mq.URL, true)
 	require.NoError(t, err)
 	t.Cleanup(p.Close)
 	require.NoError(t, p.Connect(t.Context()))
@@ -49,7 +49,7 @@ func deleteQueue(t *testing.T, mq *brokertest.Broker, name string) {
 }
 
 func TestMalformedURLKeepsItsPasswordOutOfTheError(t *testing.T) {
-	_, err := broker.NewPublisher("amqp://docket:hunter2%zz@127.0.0.1/")
+	_, err := broker.NewPublisher("amqp://docket:hunter2%zz@127.0.0.1/", false)
 	require.ErrorContains(t, err, "percent-encoded")
 	assert.NotContains(t, err.Error(), "hunter2")
 }
@@ -64,6 +64,7 @@ func TestPublisher(t *testing.T) {
 		{"routes persistent JSON to the search queue", routes},
 		{"keeps what the search service rejects", keepsRejected},
 		{"declares a deleted queue again", redeclares},
+		{"with no search, declares no queue and uses one that exists", declaresOnlyForSearch},
 		{"accepts an operator's own queue", acceptsOtherArguments},
 		{"names the message that a full queue refuses", namesNacked},
 		{"names the message that is too large", namesOversized},
@@ -99,6 +100,26 @@ func keepsRejected(t *testing.T, mq *brokertest.Broker, p *broker.Publisher) {
 		dead, _, _ := ch.Get(broker.DeadLetters, true)
 		return dead.MessageId == sent.ID.String()
 	}, brokertest.Patience, 10*time.Millisecond)
+}
+
+func declaresOnlyForSearch(t *testing.T, mq *brokertest.Broker, _ *broker.Publisher) {
+	plain, err := broker.NewPublisher(mq.URL, false)
+	require.NoError(t, err)
+	t.Cleanup(plain.Close)
+	publishAll(t, plain, message(outbox.IssueCreated, 1))
+	assert.Len(t, mq.Drain(t, broker.SearchQueue), 1)
+
+	queues := []string{broker.SearchQueue, broker.DeadLetters}
+	for _, queue := range queues {
+		deleteQueue(t, mq, queue)
+	}
+	_, err = plain.Publish(t.Context(), []*outbox.Message{message(outbox.IssueCreated, 1)})
+	require.ErrorContains(t, err, "are gone")
+	publishAll(t, plain, message(outbox.IssueCreated, 1))
+	for _, queue := range queues {
+		_, err := mq.Channel(t).QueueDeclarePassive(queue, true, false, false, false, nil)
+		assert.ErrorContains(t, err, "NOT_FOUND")
+	}
 }
 
 func redeclares(t *testing.T, mq *brokertest.Broker, p *broker.Publisher) {

@@ -29,8 +29,9 @@ type Relay struct {
 }
 
 // NewRelay opens the outbox, so that every later change is kept for the broker. It does not dial.
-func NewRelay(ctx context.Context, db *store.DB, url string) (*Relay, error) {
-	publisher, err := NewPublisher(url)
+// search says that a search service is configured, whose queue the relay then declares.
+func NewRelay(ctx context.Context, db *store.DB, url string, search bool) (*Relay, error) {
+	publisher, err := NewPublisher(url, search)
 	if err != nil {
 		return nil, err
 	}

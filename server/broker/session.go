@@ -25,13 +25,15 @@ type session struct {
 	socket  net.Conn
 	conn    *amqp.Connection
 	blocked atomic.Bool
+	// indexing says that the search queue was there when the session began.
+	indexing bool
 
 	channel *amqp.Channel
 	returns chan amqp.Return
 	closed  chan *amqp.Error
 }
 
-func dial(ctx context.Context, url string) (*session, error) {
+func dial(ctx context.Context, url string, search bool) (*session, error) {
 	s := &session{}
 	stop := func() bool { return true }
 	defer func() { stop() }()
@@ -59,7 +61,7 @@ func dial(ctx context.Context, url string) (*session, error) {
 			s.blocked.Store(blocking.Active)
 		}
 	}()
-	if err := declare(conn); err != nil {
+	if s.indexing, err = declare(conn, search); err != nil {
 		s.close()
 		return nil, err
 	}
@@ -102,7 +104,7 @@ func (s *session) send(messages []*outbox.Message) ([]error, error) {
 	confirms := make([]*amqp.DeferredConfirmation, len(messages))
 	for i, m := range messages {
 		// Only the search queue must exist. That nobody listens to another key is no fault.
-		mandatory := slices.Contains(outbox.SearchKeys, m.Key)
+		mandatory := s.indexing && slices.Contains(outbox.SearchKeys, m.Key)
 		confirm, err := s.channel.PublishWithDeferredConfirm(Exchange, string(m.Key), mandatory, false, publishing(m))
 		if err != nil {
 			return nil, s.cause(err)

@@ -20,23 +20,40 @@ const (
 // deliveryLimit is stated because RabbitMQ 3 has no default and RabbitMQ 4 has one.
 const deliveryLimit = 20
 
-// declare makes whatever is missing, so that messages wait for a search service that has never run.
-func declare(conn *amqp.Connection) error {
+// declare makes the exchange, and reports whether the search queue is bound to it. It makes that queue only for search:
+// with nobody to read it, it would grow until the broker blocked every publisher.
+func declare(conn *amqp.Connection, search bool) (indexing bool, err error) {
+	if search {
+		err = declareSearchQueue(conn)
+	} else {
+		err = onChannel(conn, func(ch *amqp.Channel) error {
+			_, err := ch.QueueDeclarePassive(SearchQueue, true, false, false, false, nil)
+			return err
+		})
+		// A login that may not use the queue is meant to do without it.
+		if code := codeOf(err); code == amqp.NotFound || code == amqp.AccessRefused {
+			return false, bind(conn, Exchange, amqp.ExchangeTopic, "")
+		}
+	}
+	if err != nil {
+		return false, err
+	}
+	return true, bind(conn, Exchange, amqp.ExchangeTopic, SearchQueue, outbox.SearchKeys...)
+}
+
+// declareSearchQueue makes whatever is missing, so that messages wait for a search service that has never run.
+func declareSearchQueue(conn *amqp.Connection) error {
 	if err := declareQueue(conn, DeadLetters, amqp.Table{amqp.QueueTypeArg: amqp.QueueTypeClassic}); err != nil {
 		return err
 	}
 	if err := bind(conn, DeadLetters, amqp.ExchangeFanout, DeadLetters, ""); err != nil {
 		return err
 	}
-	err := declareQueue(conn, SearchQueue, amqp.Table{
+	return declareQueue(conn, SearchQueue, amqp.Table{
 		amqp.QueueTypeArg:        amqp.QueueTypeQuorum,
 		"x-delivery-limit":       deliveryLimit,
 		"x-dead-letter-exchange": DeadLetters,
 	})
-	if err != nil {
-		return err
-	}
-	return bind(conn, Exchange, amqp.ExchangeTopic, SearchQueue, outbox.SearchKeys...)
 }
 
 // declareQueue keeps a queue that an operator has already made with other arguments.

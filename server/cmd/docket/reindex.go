@@ -14,6 +14,7 @@ import (
 type reindexCommand struct {
 	server.Database `embed:""`
 	server.Events   `embed:""`
+	server.Search   `embed:""`
 
 	Tenant string `help:"Only this tenant. By default, all."`
 }
@@ -30,7 +31,7 @@ func (c *reindexCommand) Run(ctx context.Context) error {
 		if total == 0 && c.Tenant != "" {
 			return fmt.Errorf("the tenant %q has no issues", c.Tenant)
 		}
-		relay, err := broker.NewRelay(ctx, db, c.AMQPURL)
+		relay, err := broker.NewRelay(ctx, db, c.AMQPURL, c.SearchURL != "")
 		if err != nil {
 			return err
 		}
