@@ -32,14 +32,16 @@ func person(subject string) *access.Actor {
 	return actor
 }
 
-// Fill writes the demo in one transaction. A database that has had it is left as its users have made it since.
+// Fill writes the demo in one transaction. A database that has had it is left as its users have made it since,
+// and is refused once it holds any other tenant.
 func Fill(ctx context.Context, db *store.DB) error {
 	// A space gets a version with its first write, and keeps it whatever is deleted later.
 	filled := store.SQL("SELECT EXISTS (SELECT FROM cache_version WHERE tenant = ? AND space_id = ?)", Tenant, store.ParseID(Space))
 
 	refused, err := store.AcrossTenants(ctx, db, func(tx *store.Tx) (bool, error) {
-		return store.Value[bool](ctx, tx, store.SQL(`SELECT NOT (?) AND (EXISTS (SELECT FROM workspace)
-			OR EXISTS (SELECT FROM cache_version WHERE space_id <> '00000000-0000-0000-0000-000000000000'))`, filled))
+		return store.Value[bool](ctx, tx, store.SQL(`SELECT EXISTS (SELECT FROM cache_version WHERE tenant <> ?) OR NOT (?) AND (
+			EXISTS (SELECT FROM workspace) OR EXISTS (SELECT FROM cache_version WHERE space_id <> '00000000-0000-0000-0000-000000000000'))`,
+			Tenant, filled))
 	})
 	if err != nil {
 		return err

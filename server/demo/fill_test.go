@@ -45,14 +45,17 @@ func TestFillsOnce(t *testing.T) {
 	require.NoError(t, servers.Wait())
 	assert.Equal(t, 42, count(t, db, "issue"))
 
-	// What people do afterwards, in the demo or beside it, survives the next start.
+	// What people do afterwards in the demo survives the next start.
 	_, err := store.Write(t.Context(), db, demo.User(), func(tx *store.Tx) ([]*issue.Issue, error) {
 		return issue.Delete(t.Context(), tx, store.ByRef{ID: "WEB-9"})
 	})
 	require.NoError(t, err)
-	addProject(t, db, "acme")
+	addProject(t, db, demo.Tenant)
 	require.NoError(t, demo.Fill(t.Context(), db))
 	assert.Equal(t, 41, count(t, db, "issue"))
+
+	addProject(t, db, "acme")
+	require.ErrorIs(t, demo.Fill(t.Context(), db), demo.ErrNotEmpty)
 }
 
 func TestRefusesADatabaseInUse(t *testing.T) {
