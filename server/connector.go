@@ -13,7 +13,6 @@ import (
 	"github.com/docket/docket/connector/plane"
 	"github.com/docket/docket/connector/rest"
 	"github.com/docket/docket/connector/tracker"
-	"github.com/docket/docket/server/auth"
 	"github.com/docket/docket/store/ledger"
 )
 
@@ -26,7 +25,11 @@ type Trackers struct {
 	IssueURL               string        `placeholder:"URL" help:"A template such as https://portal.example/issues/{key}, for links to this server's own issues."`
 }
 
-func (s *Server) connectTrackers(context.Context) (err error) {
+func (t Trackers) secret(folder Folder) sharedSecret {
+	return sharedSecret{"DOCKET_TRACKER_SECRET", t.TrackerSecret, folder.Path("tracker-secret")}
+}
+
+func (s *Server) connectTrackers(context.Context) error {
 	cfg := s.cfg.Trackers
 	if cfg.TrackerPoll <= 0 {
 		return errors.New("DOCKET_TRACKER_POLL must be a positive duration, such as 30s")
@@ -37,10 +40,9 @@ func (s *Server) connectTrackers(context.Context) (err error) {
 	if slices.ContainsFunc(cfg.TrackerAllowedHosts, func(host string) bool { return strings.ContainsAny(host, "/*") }) {
 		return errors.New("DOCKET_TRACKER_ALLOWED_HOSTS takes hosts such as git.internal or 10.0.0.5:3000, not URLs, ranges or patterns")
 	}
-	if cfg.TrackerSecret == "" {
-		if cfg.TrackerSecret, err = auth.LoadSecret(s.cfg.Path("tracker-secret")); err != nil {
-			return err
-		}
+	secret, err := cfg.secret(s.cfg.Folder).value()
+	if err != nil {
+		return err
 	}
 	guard := rest.NewGuard(cfg.TrackerAllowedHosts)
 	s.onClose(func() error { guard.CloseIdleConnections(); return nil })
@@ -51,7 +53,7 @@ func (s *Server) connectTrackers(context.Context) (err error) {
 			ledger.GitHub: forge.GitHub(guard),
 			ledger.Gitea:  forge.Gitea(guard),
 		},
-		Secrets:   append([]string{cfg.TrackerSecret}, cfg.TrackerPreviousSecrets...),
+		Secrets:   append([]string{secret}, cfg.TrackerPreviousSecrets...),
 		PublicURL: s.api.PublicURL,
 		Poll:      cfg.TrackerPoll,
 	})

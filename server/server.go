@@ -52,6 +52,7 @@ func Start(ctx context.Context, cfg Config) (*Server, error) {
 		s.exportTraces,
 		s.exportMetrics,
 		s.openDatabase,
+		s.agreeOnSecrets,
 		s.describeAPI,
 
 		// Features add jobs, routes and the API's options.

@@ -27,6 +27,7 @@ func TestAClosedServerLeavesNoGoroutine(t *testing.T) {
 	// Nor does one whose start fails at a late step.
 	cfg := server.DefaultConfig()
 	cfg.Listen, cfg.DataDir, cfg.DatabaseURL, cfg.TrashRetention = "127.0.0.1:0", t.TempDir(), url, -1
+	cfg.AuthSecret, cfg.TrackerSecret = servertest.Secret, servertest.Secret
 	_, err := server.Start(t.Context(), cfg)
 	require.ErrorContains(t, err, "must not be negative")
 }

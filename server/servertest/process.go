@@ -79,7 +79,9 @@ func LaunchCommand(t testing.TB, cmd *exec.Cmd) *Process {
 	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		return strings.HasPrefix(variable, "DOCKET_") && !strings.HasPrefix(variable, "DOCKET_POSTGRES_BIN=")
 	})
-	cmd.Env = slices.Concat(inherited, []string{"DOCKET_LISTEN=127.0.0.1:0", "DOCKET_AUTH_SECRET=" + Secret, "DOCKET_DATA_DIR=" + t.TempDir()}, cmd.Env)
+	cmd.Env = slices.Concat(inherited, []string{
+		"DOCKET_LISTEN=127.0.0.1:0", "DOCKET_AUTH_SECRET=" + Secret, "DOCKET_TRACKER_SECRET=" + Secret, "DOCKET_DATA_DIR=" + t.TempDir(),
+	}, cmd.Env)
 	cmd.Stdout, cmd.Stderr = &p.stdout, &p.stderr
 	require.NoError(t, cmd.Start())
 	go func() {

@@ -21,7 +21,7 @@ type Server struct {
 func Start(t testing.TB, adjust ...func(*server.Config)) *Server {
 	t.Helper()
 	cfg := server.DefaultConfig()
-	cfg.Listen, cfg.DataDir, cfg.AuthSecret = "127.0.0.1:0", t.TempDir(), Secret
+	cfg.Listen, cfg.DataDir, cfg.AuthSecret, cfg.TrackerSecret = "127.0.0.1:0", t.TempDir(), Secret, Secret
 	for _, change := range adjust {
 		change(&cfg)
 	}
