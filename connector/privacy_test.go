@@ -64,6 +64,11 @@ func TestEventsShowOnlyTextThatTheReaderMayStillRead(t *testing.T) {
 	assert.Equal(t, []string{"ITEM_COMMENTED", "ITEM_COMMENTED | disk | Secret, reworded"}, shown[2:])
 
 	bare := []string{"ITEM_CREATED", "ITEM_CHANGED | title", "ITEM_COMMENTED", "ITEM_COMMENTED | disk"}
+	w.ok(w.mutate("createProject", "__typename", vars{"spaceId": space, "key": "AWAY", "name": "Away"}))
+	w.ok(w.mutate("transferIssue", "__typename", vars{"id": filed, "projectId": "AWAY"}))
+	assert.Equal(t, bare, outsider.events("ops"), "what has left the project needs a grant")
+	assert.Equal(t, shown, insider.events("ops"))
+
 	for _, step := range []struct {
 		mutation string
 		want     []string

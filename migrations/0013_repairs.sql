@@ -39,14 +39,14 @@ CREATE TABLE secret_fingerprint (
 -- It holds no copy of a comment.
 ALTER TABLE tracker_event ADD issue_id uuid, ADD comment_id uuid;
 
--- Whether an issue of the tenant exists outside the trash, in any space.
-CREATE FUNCTION issue_is_live(issue uuid) RETURNS boolean
+-- The project of one of the tenant's issues, in any space, or NULL where the issue is deleted.
+CREATE FUNCTION project_of_issue(issue uuid) RETURNS uuid
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = docket, pg_temp AS $$
 BEGIN
-    RETURN EXISTS (SELECT FROM stored_issue WHERE (id, tenant) = (issue, current_setting('docket.tenant')) AND deleted_at IS NULL);
+    RETURN (SELECT project_id FROM stored_issue WHERE (id, tenant) = (issue, current_setting('docket.tenant')) AND deleted_at IS NULL);
 END $$;
-REVOKE ALL ON FUNCTION issue_is_live FROM PUBLIC;
-GRANT EXECUTE ON FUNCTION issue_is_live TO pg_database_owner;
+REVOKE ALL ON FUNCTION project_of_issue FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION project_of_issue TO pg_database_owner;
 
 -- A purge reaches the ledger's copies, even in a workspace that is switched off. The snapshot's row stays
 -- until the follower has published the removal.

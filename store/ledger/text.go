@@ -10,9 +10,10 @@ import (
 
 // The text in an event of one of this server's own projects still belongs to its issue. These conditions say when it shows.
 var (
-	whileLive = store.SQL("issue_is_live(event.issue_id)")
-	// An item with a key was filed by the workspace. Any other needs a grant on its space, which the view checks.
-	whileReadable = store.SQL("CASE WHEN event.key IS NULL THEN EXISTS (SELECT FROM issue WHERE id = event.issue_id OFFSET 0) ELSE ? END", whileLive)
+	whileLive = store.SQL("project_of_issue(event.issue_id) IS NOT NULL")
+	// The view checks for a grant on the space. What the workspace filed needs none, while it is where it was filed.
+	whileReadable = store.SQL(`EXISTS (SELECT FROM issue WHERE id = event.issue_id OFFSET 0) OR event.key IS NOT NULL
+		AND project_of_issue(event.issue_id)::text = (SELECT project_id FROM tracker_item WHERE id = event.issue_id)`)
 )
 
 // selectEvents selects events, with the text of this server's issues only where a condition holds.
@@ -20,7 +21,7 @@ func selectEvents(shown store.Query) *bun.SelectQuery {
 	return store.Select[Event]().ExcludeColumn("from_text", "to_text").
 		Join("LEFT JOIN LATERAL (?) AS shown ON true", store.SQL(`SELECT event.from_text,
 				coalesce(event.to_text, (SELECT body FROM stored_comment WHERE id = event.comment_id AND (issue_id = event.issue_id) IS TRUE)) AS to_text
-			WHERE event.issue_id IS NULL OR ? OFFSET 0`, shown)).
+			WHERE event.issue_id IS NULL OR (?) OFFSET 0`, shown)).
 		ColumnExpr("shown.from_text, shown.to_text")
 }
 
