@@ -29,7 +29,7 @@ channels:
   searchIndex:
     address: docket.search-index
     description: |
-      The search service's quorum queue, which Docket declares and binds to every key of these messages.
+      The search service's quorum queue, which Docket declares where `DOCKET_SEARCH_URL` is set, and binds to every key of these messages.
       A message that is rejected, or handed back more than 20 times, goes to the queue `docket.search-index.dead`.
     bindings:
       amqp:
