@@ -55,6 +55,7 @@ linters:
           list-mode: lax
           allow:
             - github.com/docket/docket/store/access
+            - github.com/docket/docket/store/budget
             - github.com/docket/docket/store/fault
           deny:
             - { pkg: github.com/docket/docket/store/, desc: features import store }
