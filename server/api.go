@@ -44,7 +44,7 @@ func (s *Server) verify(ctx context.Context, authorization string) (*access.Acto
 
 func (s *Server) serveAPI(context.Context) error {
 	s.routes.Handle("/graphql", api.NewHandler(s.api))
-	s.routes.Handle(api.DownloadRoute, api.Downloads(s.db))
+	s.routes.Handle(api.DownloadRoute, api.Downloads(s.db, s.api.Memory))
 	page := graphiql.Handler()
 	s.routes.Handle("GET /{$}", page)
 	s.routes.Handle("GET /graphiql/", page)

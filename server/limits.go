@@ -13,10 +13,11 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
-// Limits says who may call the API from a browser, how often and for how long.
+// Limits says who may call the API from a browser, how often, for how long and with how much memory.
 type Limits struct {
 	CORSOrigins      []string      `name:"cors-origins" placeholder:"ORIGIN" help:"The origins whose pages may call the API, such as https://portal.example or https://*.example.com, separated by commas. By default no other origin may."`
 	RateLimit        int           `default:"2000" help:"How many operations a second each caller may send to this server. 0 turns the limit off."`
+	MemoryBudgetMiB  int           `name:"memory-budget-mib" placeholder:"N" help:"How many MiB all requests may hold together, at least 64. By default it is 256, or half of the container's memory limit if that is less."`
 	RequestTimeout   time.Duration `default:"30s" help:"How long a query or mutation may run. 0 turns the limit off."`
 	StatementTimeout time.Duration `default:"2m" help:"How long PostgreSQL lets one statement run, those of background jobs and subscriptions too. 0 turns the limit off."`
 }
@@ -48,5 +49,5 @@ func (s *Server) limitAPI(context.Context) error {
 		s.api.Origins = append(s.api.Origins, origin)
 	}
 	s.api.RateLimit, s.api.RequestTimeout = s.cfg.RateLimit, s.cfg.RequestTimeout
-	return s.cfg.checkLimits()
+	return errors.Join(s.cfg.checkLimits(), s.budgetMemory())
 }

@@ -3,25 +3,70 @@ package store
 import (
 	"github.com/jackc/pgx/v5"
 
+	"github.com/docket/docket/store/budget"
 	"github.com/docket/docket/store/fault"
 )
 
-// LimitReads has the transaction fail once the rows that it has loaded pass so many bytes.
-func (tx *Tx) LimitReads(bytes int) *Tx {
-	tx.readLimit = bytes
+const (
+	// payStep is how many bytes of rows are paid for at once, to keep the budget's lock off the path of each row.
+	payStep = 32 << 10
+	// maxDiscarded is how much of a refused result is worth reading to keep its connection.
+	maxDiscarded = 4 << 20
+)
+
+// readMeter counts the rows that a transaction has loaded.
+type readMeter struct {
+	account *budget.Account
+	limit   int
+	// loaded is the size of their values, and used also that of the structs around them.
+	loaded, used, paid int
+}
+
+// LimitReads has an account pay for the rows that the transaction loads, until it is closed.
+// The transaction fails if there is no room for them, or once they pass so many bytes.
+func (tx *Tx) LimitReads(account *budget.Account, bytes int) *Tx {
+	tx.reads = readMeter{account: account, limit: bytes}
 	return tx
 }
 
-// charge counts the current row. It runs within Flush, which holds the lock.
-func (tx *Tx) charge(rows pgx.Rows) error {
-	for _, value := range rows.RawValues() {
-		tx.bytesRead += len(value)
-	}
-	if tx.readLimit == 0 || tx.bytesRead <= tx.readLimit {
+// charge counts the current row, which is read into a struct of some size. It runs within Flush, which holds the lock.
+func (m *readMeter) charge(rows pgx.Rows, structSize int) (err error) {
+	if m.limit == 0 {
 		return nil
 	}
-	// To keep the connection, pgx would read all the remaining rows, which may be gigabytes.
-	_ = rows.Conn().PgConn().Conn().Close()
-	return fault.New(fault.LimitExceeded,
-		"The rows behind the response pass the size limit of %d MiB. Ask for smaller pages.", tx.readLimit>>20)
+	size := rowSize(rows)
+	m.loaded, m.used = m.loaded+size, m.used+size+structSize
+	if m.loaded > m.limit {
+		err = fault.New(fault.LimitExceeded, "The rows behind the response pass the size limit of %d MiB. Ask for smaller pages.", m.limit>>20)
+	} else if m.used-m.paid >= payStep {
+		if err = m.account.Take(m.used - m.paid); err == nil {
+			m.paid = m.used
+		}
+	}
+	if err != nil {
+		abandon(rows)
+	}
+	return err
+}
+
+func (m *readMeter) close() {
+	m.account.Give(m.paid)
+	m.paid = 0
+}
+
+// abandon closes the connection if much of the result is left. To keep it, pgx would read all the rest, which may be gigabytes.
+func abandon(rows pgx.Rows) {
+	for discarded := 0; rows.Next(); {
+		if discarded += rowSize(rows); discarded > maxDiscarded {
+			_ = rows.Conn().PgConn().Conn().Close()
+			return
+		}
+	}
+}
+
+func rowSize(rows pgx.Rows) (size int) {
+	for _, value := range rows.RawValues() {
+		size += len(value)
+	}
+	return size
 }

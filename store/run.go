@@ -75,7 +75,12 @@ func One[T any](ctx context.Context, tx *Tx, q Query) (*T, error) {
 // QueueValues is QueueAll for a query with one column.
 func QueueValues[T any](tx *Tx, into *[]T, q Query) {
 	tx.queue(q, func(rows pgx.Rows) (err error) {
-		*into, err = pgx.CollectRows(rows, pgx.RowTo[T])
+		*into, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (value T, err error) {
+			if err = tx.reads.charge(rows, int(reflect.TypeFor[T]().Size())); err == nil {
+				err = row.Scan(&value)
+			}
+			return value, err
+		})
 		return err
 	})
 }
@@ -155,7 +160,7 @@ func scan[T any](tx *Tx, rows pgx.Rows, leading []any, each func(*T)) error {
 
 	var block []T // Rows are allocated in growing blocks.
 	for rows.Next() {
-		if err := tx.charge(rows); err != nil {
+		if err := tx.reads.charge(rows, int(value.Type().Size())); err != nil {
 			return err
 		}
 		scratch = zero

@@ -36,7 +36,7 @@ type Tx struct {
 	begun bool
 	err   error // The first failure, after which PostgreSQL would refuse every statement.
 
-	readLimit, bytesRead int
+	reads readMeter
 
 	now          time.Time
 	version      atomic.Int64 // Of the tenant's configuration, as this transaction sees it.
@@ -163,6 +163,8 @@ func (tx *Tx) Flush(ctx context.Context) error {
 	}
 	if err == nil {
 		tx.db.statements.Add(int64(batch.Len()))
+		ctx, takeBack := lend(ctx)
+		defer takeBack()
 		err = tx.conn.SendBatch(ctx, &batch).Close()
 	}
 	tx.err = translate(err)
@@ -185,6 +187,7 @@ func (tx *Tx) Close(ctx context.Context) {
 	tx.mu.Lock()
 	defer tx.mu.Unlock()
 	tx.err = errClosed
+	tx.reads.close()
 	if tx.conn != nil {
 		tx.disconnect(ctx)
 	}
@@ -197,6 +200,8 @@ func (tx *Tx) Close(ctx context.Context) {
 func (tx *Tx) disconnect(ctx context.Context) {
 	if conn := tx.conn.Conn().PgConn(); !conn.IsClosed() && conn.TxStatus() != 'I' {
 		tx.db.statements.Add(1)
+		ctx, takeBack := lend(ctx)
+		defer takeBack()
 		// Where this fails, the pool drops the connection.
 		_ = conn.Exec(ctx, "ROLLBACK").Close()
 	}

@@ -2,6 +2,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -21,6 +22,7 @@ import (
 	"github.com/docket/docket/graph/selection"
 	"github.com/docket/docket/graph/streaming"
 	"github.com/docket/docket/store/access"
+	"github.com/docket/docket/store/budget"
 	"github.com/docket/docket/store/fault"
 	"github.com/docket/docket/store/user"
 )
@@ -38,6 +40,8 @@ type Options struct {
 	Origins []string
 	// RateLimit is how many operations a second each caller may send. Zero is no limit.
 	RateLimit int
+	// Memory is what all requests draw on. Nil is a budget of the default size.
+	Memory *budget.Budget
 	// Streams says when WebSockets and event streams end.
 	Streams streaming.Options
 	// ReferenceExecutor leaves all selections to gqlgen's own executor, to compare answers and speed with.
@@ -57,10 +61,11 @@ type Handler struct {
 
 // NewHandler answers the API on a database.
 func NewHandler(options Options) *Handler {
+	options.Memory = cmp.Or(options.Memory, budget.New(budget.Default))
 	h := &Handler{options: options, users: user.NewRegistry(options.DB)}
 	resolvers := graph.NewResolvers(options.Services)
 	schema := exec.NewExecutableSchema(exec.Config{Schema: Schema(), Resolvers: resolvers})
-	h.server = handler.New(schema)
+	h.server = handler.New(repeatable{schema})
 	h.sockets = streaming.WebSocket{Options: options.Streams, SignIn: h.signIn, Origins: socketOrigins(options)}
 	h.server.AddTransport(h.sockets)
 	h.server.AddTransport(streaming.SSE{Options: options.Streams})
@@ -74,6 +79,7 @@ func NewHandler(options Options) *Handler {
 	h.guard()
 	h.server.Use(extension.Introspection{})
 	h.server.Use(live.NewHub(options.DB, h.present))
+	h.server.AroundResponses(h.withinBudget)
 	h.server.AroundResponses(h.readResponse)
 	h.server.AroundRootFields(h.readPayload)
 	if !options.ReferenceExecutor {
@@ -90,7 +96,7 @@ func NewHandler(options Options) *Handler {
 
 func (h *Handler) serve(w http.ResponseWriter, r *http.Request) {
 	if h.sockets.Supports(r) { // A browser can give a socket no header, so its token comes in a message.
-		h.server.ServeHTTP(w, r)
+		h.execute(r.Context(), w, r)
 		return
 	}
 	ctx, err := h.signIn(r.Context(), r.Header.Get("Authorization"))
@@ -104,6 +110,13 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request) {
 		_ = json.NewEncoder(w).Encode(map[string]gqlerror.List{"errors": {h.present(r.Context(), err)}}) // The client has gone.
 		return
 	}
+	h.execute(ctx, w, r)
+}
+
+// execute gives the request an account, which lasts until the client has taken its answer.
+func (h *Handler) execute(ctx context.Context, w http.ResponseWriter, r *http.Request) {
+	ctx, account := h.options.Memory.Open(ctx)
+	defer account.Close()
 	h.server.ServeHTTP(w, r.WithContext(ctx))
 }
 
@@ -121,7 +134,7 @@ func (h *Handler) signIn(ctx context.Context, authorization string) (context.Con
 // readResponse gives a query, or one page of a subscription, its instant. The connection
 // is taken when a resolver first needs it, and is back in the pool before the response is sent.
 func (h *Handler) readResponse(ctx context.Context, next graphql.ResponseHandler) *graphql.Response {
-	tx := h.options.DB.Reader(access.ActorOf(ctx)).LimitReads(maxRowBytes)
+	tx := h.options.DB.Reader(access.ActorOf(ctx)).LimitReads(budget.From(ctx), maxRowBytes)
 	defer tx.Close(ctx)
 	return next(loader.With(ctx, tx))
 }
@@ -131,7 +144,7 @@ func (h *Handler) readPayload(ctx context.Context, next graphql.RootResolver) gr
 	if graphql.GetOperationContext(ctx).Operation.Operation != ast.Mutation {
 		return next(ctx)
 	}
-	tx := h.options.DB.Reader(access.ActorOf(ctx)).LimitReads(maxRowBytes)
+	tx := h.options.DB.Reader(access.ActorOf(ctx)).LimitReads(budget.From(ctx), maxRowBytes)
 	defer tx.Close(ctx)
 	return next(loader.With(ctx, tx))
 }

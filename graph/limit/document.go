@@ -1,6 +1,7 @@
 package limit
 
 import (
+	"context"
 	"slices"
 	"strconv"
 
@@ -8,16 +9,24 @@ import (
 	"github.com/vektah/gqlparser/v2/lexer"
 	"github.com/vektah/gqlparser/v2/parser"
 
+	"github.com/docket/docket/store/budget"
 	"github.com/docket/docket/store/fault"
 )
 
-// checkDocument holds a document that nothing has validated yet to the limits.
-func checkDocument(query string) error {
+// tokenBytes is what a token takes as a node of a parsed document, with its position.
+const tokenBytes = 256
+
+// checkDocument holds a document that nothing has validated yet to the limits, and has the context's account pay for parsing it.
+func checkDocument(ctx context.Context, query string) error {
 	if len(query) > MaxDocumentBytes {
 		return exceeded("The document passes the size limit of %d MiB. Send long text in variables.", MaxDocumentBytes>>20)
 	}
 	source := &ast.Source{Input: query}
-	if err := checkTokens(source); err != nil {
+	tokens, err := countTokens(source)
+	if err != nil {
+		return err
+	}
+	if err := budget.From(ctx).Wait(ctx, tokens*tokenBytes); err != nil {
 		return err
 	}
 	doc, err := parser.ParseQuery(source)
@@ -50,20 +59,21 @@ func checkDocument(query string) error {
 	return nil
 }
 
-func checkTokens(source *ast.Source) error {
+// countTokens refuses what the parser should not see.
+func countTokens(source *ast.Source) (int, error) {
 	tokens := lexer.New(source)
 	inArguments, nesting := false, 0
-	for range MaxTokens + 1 {
+	for count := range MaxTokens + 1 {
 		token, err := tokens.ReadToken()
 		if err != nil {
-			return err
+			return 0, err
 		}
 		switch token.Kind {
 		case lexer.EOF:
-			return nil
+			return count, nil
 		case lexer.Name:
 			if len(token.Value) > MaxNameLength {
-				return exceeded("A name in the document passes the length limit of %d characters.", MaxNameLength)
+				return 0, exceeded("A name in the document passes the length limit of %d characters.", MaxNameLength)
 			}
 		case lexer.Int:
 			_, err = strconv.ParseInt(token.Value, 10, 64)
@@ -74,17 +84,17 @@ func checkTokens(source *ast.Source) error {
 		case lexer.BraceL, lexer.BracketL:
 			// Loose, since a level may be a list or an object. Cost makes the exact check.
 			if nesting++; inArguments && nesting > MaxDepth+MaxFragmentDepth+2*MaxInputDepth {
-				return errInputDepth
+				return 0, errInputDepth
 			}
 		case lexer.BraceR, lexer.BracketR:
 			nesting--
 		}
 		// gqlgen panics on such a number where it stands for a custom scalar.
 		if err != nil {
-			return fault.New(fault.InvalidInput, "The number at line %d, column %d is out of range.", token.Pos.Line, token.Pos.Column)
+			return 0, fault.New(fault.InvalidInput, "The number at line %d, column %d is out of range.", token.Pos.Line, token.Pos.Column)
 		}
 	}
-	return exceeded("The document passes the limit of %d tokens. Send large inputs in variables.", MaxTokens)
+	return 0, exceeded("The document passes the limit of %d tokens. Send large inputs in variables.", MaxTokens)
 }
 
 // cycleIn answers a fragment that leads back to itself, which would otherwise be refused as too deep.

@@ -12,6 +12,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
+	"github.com/docket/docket/store/budget"
 	"github.com/docket/docket/store/fault"
 )
 
@@ -59,12 +60,15 @@ func (g Guard) MutateOperationParameters(ctx context.Context, params *graphql.Ra
 	if _, known := g.Documents.Get(ctx, params.Query); known {
 		return nil
 	}
-	return gqlerror.WrapIfUnwrapped(checkDocument(params.Query))
+	return gqlerror.WrapIfUnwrapped(checkDocument(ctx, params.Query))
 }
 
 // MutateOperationContext checks the inputs and the cost of a valid operation.
-func (Guard) MutateOperationContext(_ context.Context, op *graphql.OperationContext) *gqlerror.Error {
+func (Guard) MutateOperationContext(ctx context.Context, op *graphql.OperationContext) *gqlerror.Error {
 	_, err := Cost(op.Operation, op.Variables)
+	if err == nil && op.Operation.Operation == ast.Subscription {
+		err = budget.From(ctx).Pin()
+	}
 	return gqlerror.WrapIfUnwrapped(err)
 }
 

@@ -119,6 +119,7 @@ func Follow(ctx context.Context, space store.ID, after change.Cursor) error {
 		if v.members--; v.members == 0 {
 			delete(h.views, key)
 			v.watch.Close()
+			v.dropAll()
 		}
 	})
 	return nil

@@ -3,8 +3,10 @@ package live
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -13,6 +15,7 @@ import (
 
 	"github.com/docket/docket/graph/limit"
 	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/budget"
 	"github.com/docket/docket/store/change"
 	"github.com/docket/docket/store/fault"
 )
@@ -35,7 +38,8 @@ type pageQuery struct {
 	operation    *ast.OperationDefinition
 	project      store.ID
 	alias        string
-	size         int
+	// size is how many changes the next page may have. It shrinks where they are large.
+	size, maxSize int
 }
 
 func newPageQuery(schema *ast.Schema, project store.ID, op *graphql.OperationContext, root graphql.CollectedField) *pageQuery {
@@ -52,8 +56,9 @@ func newPageQuery(schema *ast.Schema, project store.ID, op *graphql.OperationCon
 		return f
 	}
 	cost, _ := limit.Cost(op.Operation, op.Variables) // The operation has passed the limits.
+	size := min(max(pageCost/max(cost, 1), 1), pageSize)
 	return &pageQuery{
-		subscription: op, project: project, alias: root.Alias, size: min(max(pageCost/max(cost, 1), 1), pageSize),
+		subscription: op, project: project, alias: root.Alias, size: size, maxSize: size,
 		operation: &ast.OperationDefinition{
 			Operation: ast.Query, VariableDefinitions: op.Operation.VariableDefinitions,
 			SelectionSet: ast.SelectionSet{field("Query", "project", field("Project", "changes",
@@ -64,15 +69,49 @@ func newPageQuery(schema *ast.Schema, project store.ID, op *graphql.OperationCon
 	}
 }
 
-// run answers the page after a cursor, and whether more changes follow it.
+// run returns the page after a cursor, and whether more changes follow it. A view has one run at a time.
 func (q *pageQuery) run(ctx context.Context, execute graphql.OperationHandler, after change.Cursor) (p *page, more bool, err error) {
-	for size := q.size; ; size /= 4 {
-		p, more, err = q.split(q.send(ctx, execute, after, max(size, 1)), after)
-		// Changes that are too large for one answer together may fit one by one.
-		if size <= 1 || fault.CodeOf(err) != fault.LimitExceeded {
-			return p, more, err
+	memory := budget.From(ctx).Budget()
+	for {
+		p, more, err = q.read(ctx, execute, after, memory)
+		// Changes that are too large for one page together may fit one by one.
+		if q.size > 1 && (fault.CodeOf(err) == fault.LimitExceeded || errors.Is(err, budget.ErrShort)) {
+			q.size = max(q.size/4, 1)
+			continue
+		}
+		if err == nil && p.bytes < memory.Small()/32 {
+			q.size = min(4*q.size, q.maxSize)
+		}
+		return p, more, err
+	}
+}
+
+// read reads a page of the present size into an account of its own. A page of several changes must be as small as
+// an ordinary request, which bounds the backlog of a subscriber that has stopped reading.
+func (q *pageQuery) read(ctx context.Context, execute graphql.OperationHandler, after change.Cursor, memory *budget.Budget) (p *page, more bool, err error) {
+	ctx, account := memory.Open(ctx)
+	defer func() {
+		if p == nil {
+			account.Close()
+		}
+	}()
+	// A live read never queues for memory, since it holds a slot that other views need. It is tried again later.
+	if q.size > 1 {
+		account.Limit(memory.Small())
+	} else {
+		account.Limit(math.MaxInt)
+	}
+	answer := q.send(ctx, execute, after, q.size)
+	if answer != nil {
+		if err := account.Take(2 * len(answer.Data)); err != nil { // split copies it twice.
+			return nil, false, err
 		}
 	}
+	if p, more, err = q.split(answer, after); p != nil {
+		p.account = account
+		account.Settle(p.bytes)
+	}
+	return p, more, err
 }
 
 func (q *pageQuery) send(ctx context.Context, execute graphql.OperationHandler, after change.Cursor, size int) *graphql.Response {

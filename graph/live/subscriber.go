@@ -26,6 +26,8 @@ type subscriber struct {
 	// at is the end of unsent.
 	at     change.Cursor
 	unsent []*graphql.Response
+	// page is where unsent lies. The subscriber holds it until the last of it has been sent.
+	page *page
 	// lastRead keeps a subscriber from pages that were read before its last one, or before it came.
 	lastRead int64
 	wait     <-chan struct{}
@@ -35,6 +37,7 @@ type subscriber struct {
 // next waits for the next response, and answers nil at the end. Other subscribers share the response.
 func (s *subscriber) next(ctx context.Context) *graphql.Response {
 	for len(s.unsent) == 0 {
+		s.releasePage()
 		if s.ended || s.wait != nil && !await(ctx, s.wait) {
 			return nil
 		}
@@ -42,15 +45,21 @@ func (s *subscriber) next(ctx context.Context) *graphql.Response {
 		if p == nil {
 			return nil
 		}
-		s.unsent = p.responses[s.at.Number-p.cursors[0].Number:]
+		s.page, s.unsent = p, p.responses[s.at.Number-p.cursors[0].Number:]
 		s.at, s.lastRead, s.wait, s.ended = p.cursors[len(p.cursors)-1], p.read, p.wait, p.final
 	}
 	if ctx.Err() != nil {
+		s.releasePage()
 		return nil
 	}
 	response := s.unsent[0]
 	s.unsent = s.unsent[1:]
 	return response
+}
+
+func (s *subscriber) releasePage() {
+	s.page.release()
+	s.page, s.unsent = nil, nil
 }
 
 // read reads the page after the subscriber's cursor, for its whole view.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
+	"github.com/docket/docket/store/budget"
 	"github.com/docket/docket/store/change"
 )
 
@@ -23,6 +25,7 @@ import (
 const (
 	keptPages = 128
 	keptBytes = 1 << 20
+	keptTime  = 5 * time.Second
 )
 
 // viewKey stands for all that an answer depends on.
@@ -53,6 +56,7 @@ type view struct {
 	mu      sync.Mutex
 	pages   []*page // The oldest read first.
 	bytes   int
+	expiry  *time.Timer   // It drops the pages of a view that has gone quiet.
 	reading chan struct{} // Set during a read, and closed at its end.
 }
 
@@ -67,6 +71,16 @@ type page struct {
 	wait <-chan struct{}
 	// final marks a page whose one response is the error that ends the stream.
 	final bool
+
+	// account holds the memory of responses, if there is any, until the view and all its members are done with the page.
+	account *budget.Account
+	holders atomic.Int64
+}
+
+func (p *page) release() {
+	if p != nil && p.holders.Add(-1) == 0 && p.account != nil {
+		p.account.Close()
+	}
 }
 
 // serves reports whether the page tells a subscriber at a cursor what comes next, be it only to wait.
@@ -76,12 +90,14 @@ func (p *page) serves(at change.Cursor) bool {
 }
 
 // pageAt answers a page that serves a cursor and is newer than lastRead, or nil once ctx ends.
-// It calls read only if no other member has read such a page or may be reading one.
+// It calls read only if no other member has read such a page or may be reading one. The caller releases the page.
 func (v *view) pageAt(ctx context.Context, at change.Cursor, lastRead int64, read func(context.Context) *page) *page {
 	for ctx.Err() == nil {
 		v.mu.Lock()
 		found, reading := v.find(at, lastRead), v.reading
-		if found == nil && reading == nil {
+		if found != nil {
+			found.holders.Add(1)
+		} else if reading == nil {
 			v.reading = make(chan struct{})
 		}
 		v.mu.Unlock()
@@ -116,6 +132,7 @@ func (v *view) lead(ctx context.Context, read func(context.Context) *page) (p *p
 		defer v.mu.Unlock()
 		if p != nil {
 			p.read = number
+			p.holders.Store(2) // The caller and the view.
 			v.keep(p)
 		}
 		close(v.reading)
@@ -127,7 +144,24 @@ func (v *view) lead(ctx context.Context, read func(context.Context) *page) (p *p
 func (v *view) keep(p *page) {
 	v.pages, v.bytes = append(v.pages, p), v.bytes+p.bytes
 	for len(v.pages) > keptPages || len(v.pages) > 1 && v.bytes > keptBytes {
-		v.bytes -= v.pages[0].bytes
-		v.pages = slices.Delete(v.pages, 0, 1)
+		v.dropOldest()
+	}
+	if v.expiry == nil {
+		v.expiry = time.AfterFunc(keptTime, v.dropAll)
+	}
+	v.expiry.Reset(keptTime)
+}
+
+func (v *view) dropOldest() {
+	v.bytes -= v.pages[0].bytes
+	v.pages[0].release()
+	v.pages = slices.Delete(v.pages, 0, 1)
+}
+
+func (v *view) dropAll() {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for len(v.pages) > 0 {
+		v.dropOldest()
 	}
 }

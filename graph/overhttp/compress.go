@@ -7,8 +7,12 @@ import (
 	"github.com/klauspost/compress/gzip"
 )
 
-// minCompressed is the size below which compression saves less time on the wire than it takes.
-const minCompressed = 4 << 10
+const (
+	// minCompressed is the size below which compression saves less time on the wire than it takes.
+	minCompressed = 4 << 10
+	// compressorBytes is what a compressor holds until its client has taken the answer. With no room for one, the answer is sent as it is.
+	compressorBytes = 1 << 20
+)
 
 // compressed wraps a handler with zstd or gzip, as the client accepts. The fastest level takes most
 // of what can be saved from JSON that repeats its keys.

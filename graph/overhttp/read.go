@@ -1,8 +1,6 @@
 package overhttp
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
@@ -13,6 +11,7 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 
+	"github.com/docket/docket/store/budget"
 	"github.com/docket/docket/store/fault"
 )
 
@@ -34,6 +33,8 @@ type badRequest struct {
 
 func (b *badRequest) Error() string { return b.cause.Message }
 
+func (b *badRequest) Unwrap() error { return b.cause }
+
 func malformed(status int, format string, args ...any) error {
 	return &badRequest{status, fault.New(fault.InvalidInput, format, args...)}
 }
@@ -42,14 +43,14 @@ func tooLarge(format string, args ...any) error {
 	return &badRequest{http.StatusRequestEntityTooLarge, fault.New(fault.LimitExceeded, format, args...)}
 }
 
-// read answers the request's parameters, or a *badRequest.
-func read(w http.ResponseWriter, r *http.Request) (*graphql.RawParams, error) {
+// read returns the request's parameters, or why it has none. The files among them are in spool.
+func read(w http.ResponseWriter, r *http.Request, spool *budget.Spool) (*graphql.RawParams, error) {
 	params := &graphql.RawParams{}
 	start := graphql.Now()
 	var err error
 	switch r.Method {
 	case http.MethodPost:
-		err = readBody(w, r, params)
+		err = readBody(w, r, spool, params)
 	case http.MethodGet:
 		err = readURL(r, params)
 	default:
@@ -62,17 +63,17 @@ func read(w http.ResponseWriter, r *http.Request) (*graphql.RawParams, error) {
 	return params, err
 }
 
-func readBody(w http.ResponseWriter, r *http.Request, params *graphql.RawParams) error {
+func readBody(w http.ResponseWriter, r *http.Request, spool *budget.Spool, params *graphql.RawParams) error {
 	mediaType, _, _ := strings.Cut(r.Header.Get("Content-Type"), ";")
 	switch strings.ToLower(strings.TrimSpace(mediaType)) {
 	case "application/json":
-		var body []byte
-		if err := readLimited(w, r, MaxBodyBytes, func() (err error) { body, err = io.ReadAll(r.Body); return err }); err != nil {
+		var body *io.SectionReader
+		if err := readLimited(w, r, MaxBodyBytes, func() (err error) { body, err = spool.Append(r.Body); return err }); err != nil {
 			return err
 		}
-		return Decode("The request's body", body, params)
+		return DecodeSpooled(r.Context(), "The request's body", body, params)
 	case "multipart/form-data":
-		return readUpload(w, r, params)
+		return readUpload(w, r, spool, params)
 	default:
 		return malformed(http.StatusUnsupportedMediaType, "Send the body with Content-Type: application/json.")
 	}
@@ -91,6 +92,8 @@ func readLimited(w http.ResponseWriter, r *http.Request, limit int64, consume fu
 		return tooLarge("The request's body passes the size limit of %d MiB.", limit>>20)
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return malformed(http.StatusRequestTimeout, "The request's body did not arrive within the time limit of %s.", TransferTime)
+	case fault.CodeOf(err) != fault.Internal:
+		return err
 	default:
 		return malformed(http.StatusBadRequest, "The request's body cannot be read: %.200s.", err)
 	}
@@ -104,53 +107,10 @@ func readURL(r *http.Request, params *graphql.RawParams) error {
 	}
 	for name, into := range map[string]*map[string]any{"variables": &params.Variables, "extensions": &params.Extensions} {
 		if text := values.Get(name); text != "" {
-			if err := Decode("The parameter "+name, []byte(text), into); err != nil {
+			if err := DecodeSpooled(r.Context(), "The parameter "+name, strings.NewReader(text), into); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
-}
-
-// Decode reads JSON from a client, within MaxValues. what names the text in the error's message.
-func Decode(what string, text []byte, into any) error {
-	// The decoder would replace such bytes in silence, and so change the user's text.
-	if !utf8.Valid(text) {
-		return malformed(http.StatusBadRequest, "%s is not UTF-8.", what)
-	}
-	if len(text) > MaxValues && countValues(text) > MaxValues {
-		return tooLarge("%s passes the limit of %d JSON values.", what, MaxValues)
-	}
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	err := decoder.Decode(into)
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		if mismatch.Field == "" {
-			return malformed(http.StatusBadRequest, "%s must be one JSON object.", what)
-		}
-		return malformed(http.StatusBadRequest, "%s cannot have a JSON %s as %q.", what, mismatch.Value, mismatch.Field)
-	}
-	if err != nil {
-		return malformed(http.StatusBadRequest, "%s is not JSON: %s.", what, strings.TrimPrefix(err.Error(), "json: "))
-	}
-	if len(bytes.TrimSpace(text[decoder.InputOffset():])) > 0 {
-		return malformed(http.StatusBadRequest, "%s must be one JSON object.", what)
-	}
-	return nil
-}
-
-// countValues counts the values in JSON text without decoding them, an empty list or object as two.
-func countValues(text []byte) int {
-	count, quoted := 1, false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case !quoted && (c == ',' || c == '[' || c == '{'):
-			count++
-		}
-	}
-	return count
 }

@@ -6,28 +6,19 @@ package overhttp
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"mime"
 	"net/http"
-	"strconv"
-	"strings"
-	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
+	"github.com/docket/docket/store/budget"
 	"github.com/docket/docket/store/fault"
 )
 
-const (
-	plainJSON   = "application/json; charset=utf-8"
-	graphqlJSON = "application/graphql-response+json; charset=utf-8"
-
-	// maxRefusals is how many of a document's faults are listed.
-	maxRefusals = 20
-)
+// maxRefusals is how many of a document's faults are listed.
+const maxRefusals = 20
 
 // Transport is a graphql.Transport for POST, with or without files, and GET. Add it last: it takes every request, so that
 // one that fits no transport is told why.
@@ -38,7 +29,14 @@ func (Transport) Supports(*http.Request) bool { return true }
 
 // Do implements graphql.Transport.
 func (Transport) Do(w http.ResponseWriter, r *http.Request, exec graphql.GraphExecutor) {
-	op, refusal := Prepare(w, r, exec)
+	spool := budget.From(r.Context()).Spool()
+	defer spool.Close()
+	op, refusal := Prepare(w, r, exec, spool)
+	Respond(w, r, exec, op, refusal)
+}
+
+// Respond runs what Prepare returned, and sends the result as JSON.
+func Respond(w http.ResponseWriter, r *http.Request, exec graphql.GraphExecutor, op *graphql.OperationContext, refusal *graphql.Response) {
 	switch {
 	case refusal != nil:
 		send(w, r, refusalStatus(w.Header(), refusal.Errors[0]), refusal)
@@ -57,15 +55,18 @@ func (Transport) Do(w http.ResponseWriter, r *http.Request, exec graphql.GraphEx
 }
 
 // Prepare answers the request's operation, or else the response that refuses it. It answers neither
-// for a request that is wrong as HTTP, which it refuses itself.
-func Prepare(w http.ResponseWriter, r *http.Request, exec graphql.GraphExecutor) (*graphql.OperationContext, *graphql.Response) {
-	w.Header().Set("Content-Type", negotiate(r.Header.Get("Accept")))
+// for a request that is wrong as HTTP, which it refuses itself. The operation's files are in spool.
+func Prepare(w http.ResponseWriter, r *http.Request, exec graphql.GraphExecutor, spool *budget.Spool) (*graphql.OperationContext, *graphql.Response) {
+	w.Header().Set("Content-Type", Accepted(r).json)
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "no-store")
 
-	params, err := read(w, r)
+	params, err := read(w, r, spool)
 	if bad, ok := errors.AsType[*badRequest](err); ok {
 		refuse(w, r, exec, bad.status, bad.cause)
+		return nil, nil
+	} else if err != nil {
+		refuse(w, r, exec, fault.CodeOf(err).Status(), err)
 		return nil, nil
 	}
 	op, errs := exec.CreateOperationContext(r.Context(), params)
@@ -85,76 +86,24 @@ func Refusal(ctx context.Context, exec graphql.GraphExecutor, op *graphql.Operat
 }
 
 func refuse(w http.ResponseWriter, r *http.Request, exec graphql.GraphExecutor, status int, err error) {
-	if status == http.StatusMethodNotAllowed {
+	switch status {
+	case http.StatusMethodNotAllowed:
 		w.Header().Set("Allow", "GET, POST")
+	case http.StatusServiceUnavailable:
+		w.Header().Set("Retry-After", "1")
 	}
 	send(w, r, status, exec.DispatchError(r.Context(), gqlerror.List{gqlerror.WrapIfUnwrapped(err)}))
 }
 
-// negotiate answers the more wanted of the two media types, and plain JSON where neither is named.
-func negotiate(accept string) string {
-	best, weight := plainJSON, 0.0
-	if !strings.Contains(accept, "graphql-response") {
-		return best
-	}
-	for item := range strings.SplitSeq(accept, ",") {
-		mediaType, params, _ := mime.ParseMediaType(item)
-		q, err := strconv.ParseFloat(params["q"], 64)
-		if err != nil {
-			q = 1
-		}
-		if offer := mediaType + "; charset=utf-8"; q > weight && (offer == plainJSON || offer == graphqlJSON) {
-			best, weight = offer, q
-		}
-	}
-	return best
-}
-
 // refusalStatus answers the status for a well-formed request that was refused before it ran.
 func refusalStatus(header http.Header, err error) int {
-	if f, ok := errors.AsType[*fault.Error](err); ok && f.Code == fault.RateLimited {
+	if code := fault.CodeOf(err); code == fault.RateLimited || code == fault.Unavailable {
 		header.Set("Retry-After", "1")
-		return http.StatusTooManyRequests
+		return code.Status()
 	}
 	// Clients of plain JSON take any other status for a failure of something in between.
 	if header.Get("Content-Type") == plainJSON {
 		return http.StatusOK
 	}
 	return http.StatusBadRequest
-}
-
-// Around answers the JSON before and after a response's data. There is no data entry unless execution began.
-func Around(response *graphql.Response) (head, tail []byte) {
-	head, tail = []byte(`{"data":`), []byte(`}`)
-	if len(response.Errors) > 0 || len(response.Extensions) > 0 {
-		rest, err := json.Marshal(struct {
-			Errors     gqlerror.List  `json:"errors,omitempty"`
-			Extensions map[string]any `json:"extensions,omitempty"`
-		}{response.Errors, response.Extensions})
-		if err != nil {
-			panic(err) // the server's recovery answers INTERNAL
-		}
-		if head = rest[:len(rest)-1]; len(response.Data) > 0 {
-			head = append(head, `,"data":`...)
-		}
-	}
-	return head, tail
-}
-
-func send(w http.ResponseWriter, r *http.Request, status int, response *graphql.Response) {
-	head, tail := Around(response)
-	// The time to read the answer starts now, however long it took to make. A test's recorder takes no deadline.
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(TransferTime))
-	size := len(head) + len(response.Data) + len(tail)
-	write := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Length", strconv.Itoa(size))
-		w.WriteHeader(status)
-		for _, part := range [...][]byte{head, response.Data, tail} {
-			_, _ = w.Write(part) // a client that has gone needs no answer
-		}
-	})
-	if size >= minCompressed {
-		write = compressed(write)
-	}
-	write(w, r)
 }

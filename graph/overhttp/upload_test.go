@@ -14,6 +14,7 @@ import (
 	"github.com/docket/docket/graph/graphtest"
 	"github.com/docket/docket/graph/overhttp"
 	"github.com/docket/docket/store/attachment"
+	"github.com/docket/docket/store/budget"
 	"github.com/docket/docket/store/fault"
 )
 
@@ -40,7 +41,7 @@ func TestUploads(t *testing.T) {
 	saved := upload(places, largest)
 	require.Equal(t, "résumé.bin", saved.get("data.createAttachment.attachment.fileName"), saved.Body)
 	routes, download := http.NewServeMux(), httptest.NewRecorder()
-	routes.Handle(api.DownloadRoute, api.Downloads(p.DB))
+	routes.Handle(api.DownloadRoute, api.Downloads(p.DB, budget.New(budget.Default)))
 	routes.ServeHTTP(download, httptest.NewRequest(http.MethodGet, saved.get("data.createAttachment.attachment.url"), nil))
 	assert.True(t, bytes.Equal(largest, download.Body.Bytes()))
 

@@ -21,6 +21,7 @@ import (
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
 	"github.com/docket/docket/store/attachment"
+	"github.com/docket/docket/store/budget"
 	"github.com/docket/docket/store/fault"
 )
 
@@ -54,7 +55,7 @@ func uploadAs(c *graphtest.Client, issue, name, contentType string, content []by
 
 func (p project) download(url string) *httptest.ResponseRecorder {
 	routes, response := http.NewServeMux(), httptest.NewRecorder()
-	routes.Handle(api.DownloadRoute, api.Downloads(p.DB))
+	routes.Handle(api.DownloadRoute, api.Downloads(p.DB, budget.New(budget.Default)))
 	routes.ServeHTTP(response, httptest.NewRequest(http.MethodGet, url, nil))
 	return response
 }

@@ -54,7 +54,7 @@ func TestDownloadsForMadeUpTenantsLeaveTheCacheAlone(t *testing.T) {
 
 	const cachedTenants = 4096
 	for n := range cachedTenants {
-		_, err := attachment.Download(t.Context(), p.DB, p.ID, url.Values{"tenant": {fmt.Sprint(n)}, "expires": {"9999999999"}})
+		_, err := attachment.Open(t.Context(), p.DB, p.ID, url.Values{"tenant": {fmt.Sprint(n)}, "expires": {"9999999999"}})
 		assert.Equal(t, fault.NotFound, fault.CodeOf(err))
 	}
 	assert.Equal(t, warm, statements())

@@ -15,6 +15,43 @@ type batch struct {
 	parents []any    // pointers to plan.goType
 	columns []column // one for each of plan.fields
 	written int
+
+	// Nested lists can meet a few objects millions of times. Past manyParents, an object is therefore added to
+	// parents only once: index holds its row, and later the row of each occurrence.
+	index map[any]int32
+	later []int32
+}
+
+// manyParents is more than a page or a board has, so those need no index.
+const manyParents = 1280
+
+// add records an occurrence of a parent, and returns the bytes that this takes.
+func (b *batch) add(parent any) int {
+	if len(b.parents) < manyParents {
+		b.parents = append(b.parents, parent)
+		return parentBytes
+	}
+	size := rowBytes
+	row, seen := b.index[parent]
+	if !seen {
+		if b.index == nil {
+			b.index = map[any]int32{}
+		}
+		row, size = int32(len(b.parents)), size+parentBytes+indexedBytes
+		b.parents, b.index[parent] = append(b.parents, parent), row
+	}
+	b.later = append(b.later, row)
+	return size
+}
+
+func (b *batch) occurrences() int { return min(len(b.parents), manyParents) + len(b.later) }
+
+// row returns the row of the nth occurrence.
+func (b *batch) row(n int) int {
+	if n < manyParents {
+		return n
+	}
+	return int(b.later[n-manyParents])
 }
 
 // column is one field, loaded for every parent of a batch.
@@ -61,7 +98,7 @@ func (r *run) gather(s *shape, v reflect.Value, c *column) {
 		c.below = append(c.below, b)
 	}
 	if b.plan.loads {
-		b.parents = append(b.parents, v.Addr().Interface())
+		r.hold(b.add(v.Addr().Interface()))
 	}
 	r.least += b.plan.least
 	r.affords(r.least)
@@ -76,13 +113,13 @@ func (r *run) loadBelow(ctx context.Context, c *column) {
 		b.columns = make([]column, len(b.plan.fields))
 		for i := range b.plan.fields {
 			if f := &b.plan.fields[i]; f.loads() && !r.over {
-				r.load(ctx, f, b.parents, &b.columns[i])
+				r.load(ctx, f, b, &b.columns[i])
 			}
 		}
 	}
 }
 
-func (r *run) load(ctx context.Context, f *field, parents []any, c *column) {
+func (r *run) load(ctx context.Context, f *field, b *batch, c *column) {
 	fc := f.context()
 	if f.source.arguments != nil {
 		// gqlgen reports a bad argument as it parses, but no path is known yet: the second pass parses again.
@@ -94,15 +131,16 @@ func (r *run) load(ctx context.Context, f *field, parents []any, c *column) {
 	}
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if f.source.call != nil {
-		f.source.call(ctx, fc, parents, c)
+		f.source.call(ctx, fc, b.parents, c)
+		r.hold(sizeOf(c.values))
 	}
 	if !f.shape.loads || c.err != nil {
 		return
 	}
-	for row, parent := range parents {
-		switch {
+	for n := 0; n < b.occurrences() && !r.over; n++ {
+		switch row := b.row(n); {
 		case f.source.index != nil:
-			r.gather(f.shape, f.source.member(reflect.ValueOf(parent).Elem()), c)
+			r.gather(f.shape, f.source.member(reflect.ValueOf(b.parents[row]).Elem()), c)
 		case c.errAt(row) == nil:
 			r.gather(f.shape, c.values.Index(row), c)
 		}

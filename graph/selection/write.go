@@ -38,7 +38,7 @@ func (r *run) value(s *shape, v reflect.Value, c *column) bool {
 	case s.loads:
 		b := c.batchOf(v.Type())
 		b.written++
-		return r.object(b.plan, v, b.columns, b.written-1)
+		return r.object(b.plan, v, b.columns, b.row(b.written-1))
 	default:
 		return r.object(s.object, v, nil, 0)
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"github.com/docket/docket/store/budget"
 	"github.com/docket/docket/store/fault"
 )
 
@@ -64,7 +65,7 @@ func (w *Writer) Middleware(ctx context.Context, next graphql.Resolver) (any, er
 	}
 	if len(fc.Field.Selections) == 0 {
 		// A root field's own text counts toward the limit too.
-		if value.Kind() == reflect.String && w.budget(ctx).Add(-int64(value.Len())) < 0 {
+		if value.Kind() == reflect.String && w.room(ctx).Add(-int64(value.Len())) < 0 {
 			return nil, w.tooLarge()
 		}
 		return result, nil
@@ -73,13 +74,16 @@ func (w *Writer) Middleware(ctx context.Context, next graphql.Resolver) (any, er
 	plan := w.plan(op, fc, value.Type())
 
 	r := runs.Get().(*run)
-	*r = run{compiler: compiler{w, op}, ctx: ctx, buf: r.buf[:0], path: r.path[:0], budget: w.budget(ctx)}
+	*r = run{compiler: compiler{w, op}, ctx: ctx, buf: r.buf[:0], path: r.path[:0], room: w.room(ctx), account: budget.From(ctx)}
 	var top column
 	r.gather(plan, value, &top)
 	r.loadBelow(ctx, &top)
 	written := r.value(plan, value, &top)
 	r.settle()
+	r.release()
 	switch {
+	case r.refusal != nil:
+		return nil, r.refusal
 	case r.over:
 		return nil, w.tooLarge()
 	case !written:
@@ -91,7 +95,7 @@ func (w *Writer) Middleware(ctx context.Context, next graphql.Resolver) (any, er
 // ShareLimit is a graphql.ResponseMiddleware that makes MaxBytes hold for all the root fields of a
 // response together. Without it, each has the limit to itself.
 func (w *Writer) ShareLimit(ctx context.Context, next graphql.ResponseHandler) *graphql.Response {
-	return next(context.WithValue(ctx, budgetKey{}, w.newBudget()))
+	return next(context.WithValue(ctx, roomKey{}, w.newRoom()))
 }
 
 func (w *Writer) tooLarge() error {
@@ -99,19 +103,19 @@ func (w *Writer) tooLarge() error {
 		"The response would pass the size limit of %d bytes. Ask for smaller pages or fewer fields.", w.maxBytes)
 }
 
-type budgetKey struct{}
+type roomKey struct{}
 
-func (w *Writer) newBudget() *atomic.Int64 {
-	budget := new(atomic.Int64)
-	budget.Store(w.maxBytes)
-	return budget
+func (w *Writer) newRoom() *atomic.Int64 {
+	room := new(atomic.Int64)
+	room.Store(w.maxBytes)
+	return room
 }
 
-func (w *Writer) budget(ctx context.Context) *atomic.Int64 {
-	if budget, ok := ctx.Value(budgetKey{}).(*atomic.Int64); ok {
-		return budget
+func (w *Writer) room(ctx context.Context) *atomic.Int64 {
+	if room, ok := ctx.Value(roomKey{}).(*atomic.Int64); ok {
+		return room
 	}
-	return w.newBudget()
+	return w.newRoom()
 }
 
 // run is the work on one field's selection.
@@ -121,17 +125,22 @@ type run struct {
 	buf  []byte
 	path []step
 
-	budget *atomic.Int64 // the bytes left to the response
-	paid   int           // the bytes taken from budget
-	least  int           // the fewest bytes that the objects loaded so far can take
-	extra  int           // errors, and bytes that a null replaced
-	over   bool
+	room  *atomic.Int64 // the bytes left to the response
+	paid  int           // the bytes taken from room
+	least int           // the fewest bytes that the objects loaded so far can take
+	extra int           // errors, and bytes that a null replaced
+	over  bool
+
+	account *budget.Account
+	// The account pays for the answer's size and the first pass's structures, and has paid taken so far.
+	size, structures, taken int
+	refusal                 error
 }
 
 var runs = sync.Pool{New: func() any { return new(run) }}
 
 const (
-	// advance is taken from the budget ahead of need, to keep atomics off the path of each value.
+	// advance is taken from the room ahead of need, to keep atomics off the path of each value.
 	advance = 16 << 10
 	// maxPooled keeps a rare huge answer from pinning its buffer.
 	maxPooled = 2 << 20
@@ -140,16 +149,19 @@ const (
 // affords reports whether the response has room for this answer to reach size bytes.
 func (r *run) affords(size int) bool {
 	if size > r.paid && !r.over {
-		r.over = r.budget.Add(int64(r.paid-size-advance)) < -advance
-		r.paid = size + advance
+		r.over = r.room.Add(int64(r.paid-size-advance)) < -advance
+		r.paid, r.size = size+advance, size
+		r.pay()
 	}
 	return !r.over
 }
 
-// settle pays for exactly what was written. A refused answer keeps the budget spent, which stops its siblings too.
+// settle pays for exactly what was written. A refused answer keeps the room spent, which stops its siblings too.
 func (r *run) settle() {
 	if !r.over {
-		r.over = r.budget.Add(int64(r.paid-len(r.buf)-r.extra)) < 0
+		r.over = r.room.Add(int64(r.paid-len(r.buf)-r.extra)) < 0
+		r.size = len(r.buf) + r.extra
+		r.pay()
 	}
 }
 

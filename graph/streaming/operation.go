@@ -11,6 +11,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/docket/docket/graph/overhttp"
+	"github.com/docket/docket/store/fault"
 )
 
 const (
@@ -28,17 +29,24 @@ type operation struct {
 }
 
 // subscribe starts an operation. A subscription has its place in the log before the socket's next message is read.
-func (s *socket) subscribe(ctx context.Context, m message) {
+func (s *socket) subscribe(m message) {
+	started := false
+	defer func() {
+		if !started {
+			m.account.Close()
+		}
+	}()
 	var params graphql.RawParams
-	if err := overhttp.Decode("The payload", m.Payload, &params); err != nil {
-		s.close(closeBadMessage, err.Error())
+	refusal := m.decodePayload(&params)
+	if refusal != nil && fault.CodeOf(refusal) != fault.Unavailable {
+		s.close(closeBadMessage, refusal.Error())
 		return
 	}
 	if len(m.ID) > maxIDBytes {
 		s.close(closeBadMessage, fmt.Sprintf("An id has at most %d bytes.", maxIDBytes))
 		return
 	}
-	ctx, cancel := context.WithCancel(graphql.StartOperationTrace(ctx))
+	ctx, cancel := context.WithCancel(graphql.StartOperationTrace(m.ctx))
 	id, _ := json.Marshal(m.ID) // Text always has a JSON form.
 	o := &operation{id: m.ID, prefix: `{"id":` + string(id) + `,"type":`, cancel: cancel}
 	if !s.begin(o) {
@@ -47,6 +55,10 @@ func (s *socket) subscribe(ctx context.Context, m message) {
 	}
 
 	defer s.recover(ctx)
+	if refusal != nil {
+		s.answer(ctx, o, graphql.OneShot(s.exec.DispatchError(ctx, gqlerror.List{gqlerror.Wrap(refusal)})))
+		return
+	}
 	params.Headers = s.header
 	op, errs := s.exec.CreateOperationContext(ctx, &params)
 	if errs != nil {
@@ -63,7 +75,10 @@ func (s *socket) subscribe(ctx context.Context, m message) {
 		}
 	}
 	next, opCtx := s.exec.DispatchOperation(ctx, op)
+	started = true
+	account := m.account
 	s.running.Go(func() {
+		defer account.Close()
 		defer release()
 		defer s.recover(ctx)
 		s.answer(opCtx, o, next)
@@ -79,7 +94,7 @@ func (s *socket) answer(ctx context.Context, o *operation, next graphql.Response
 			last = `"error","payload":` + string(errs) + "}"
 			break
 		}
-		s.send(framed(before, response, "}"))
+		s.send(framed(before, response, "}")...)
 	}
 	// The id is free before the client hears of the end.
 	if wanted := ctx.Err() == nil; s.end(o.id, o) && wanted {

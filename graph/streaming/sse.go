@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/docket/docket/graph/overhttp"
+	"github.com/docket/docket/store/budget"
 )
 
 // SSE is a graphql.Transport for graphql-sse, with a connection for each operation.
@@ -20,14 +20,17 @@ import (
 type SSE struct{ Options }
 
 // Supports implements graphql.Transport.
-func (SSE) Supports(r *http.Request) bool {
-	return strings.Contains(r.Header.Get("Accept"), "text/event-stream")
-}
+func (SSE) Supports(r *http.Request) bool { return overhttp.Accepted(r).Events }
 
 // Do implements graphql.Transport.
 func (t SSE) Do(w http.ResponseWriter, r *http.Request, exec graphql.GraphExecutor) {
-	op, refusal := overhttp.Prepare(w, r, exec)
-	if op == nil && refusal == nil {
+	account := budget.From(r.Context())
+	spool := account.Spool()
+	defer spool.Close()
+	op, refusal := overhttp.Prepare(w, r, exec, spool)
+	subscription := op != nil && op.Operation.Operation == ast.Subscription
+	if op == nil && refusal == nil || !subscription && !overhttp.Accepted(r).PrefersEvents {
+		overhttp.Respond(w, r, exec, op, refusal)
 		return
 	}
 	ctx, cancel := context.WithCancelCause(r.Context())
@@ -41,8 +44,11 @@ func (t SSE) Do(w http.ResponseWriter, r *http.Request, exec graphql.GraphExecut
 	w.Header().Set("Content-Type", "text/event-stream; charset=utf-8")
 	w.Header().Set("Cache-Control", "no-store, no-transform")
 	w.Header().Set("X-Accel-Buffering", "no") // nginx would hold events back.
-	stream := &eventStream{w: w, control: http.NewResponseController(w), timeout: t.writeTimeout(), cancel: cancel}
-	if op != nil && op.Operation.Operation == ast.Subscription {
+	stream := &eventStream{
+		w: w, control: http.NewResponseController(w), sender: overhttp.Sender(account.Budget(), w), timeout: t.writeTimeout(), cancel: cancel,
+	}
+	if subscription {
+		spool.Close() // A subscription has no files, and may last for days.
 		stream.send([]byte(comment))
 		var tending sync.WaitGroup
 		tending.Go(func() { t.tend(ctx, stream) })
@@ -85,22 +91,22 @@ type eventStream struct {
 	mu      sync.Mutex
 	w       http.ResponseWriter
 	control *http.ResponseController
+	sender  *budget.Sender
 	timeout time.Duration
 	cancel  context.CancelCauseFunc
 }
 
 // next sends a response, whose JSON is on one line.
 func (s *eventStream) next(response *graphql.Response) {
-	s.send(framed("event: next\ndata: ", response, "\n\n"))
+	s.send(framed("event: next\ndata: ", response, "\n\n")...)
 }
 
 // send ends the stream if the client does not take the event.
-func (s *eventStream) send(event []byte) {
+func (s *eventStream) send(event ...[]byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	_ = s.control.SetWriteDeadline(time.Now().Add(s.timeout)) // A test's recorder takes none.
-	_, err := s.w.Write(event)
-	if err = errors.Join(err, s.control.Flush()); err != nil {
+	if err := errors.Join(s.sender.Send(s.w, event...), s.control.Flush()); err != nil {
 		s.cancel(err)
 	}
 }

@@ -46,8 +46,8 @@ func untilExpiry(ctx context.Context) time.Duration {
 	return time.Until(expires)
 }
 
-// framed answers a response's JSON between two texts.
-func framed(before string, response *graphql.Response, after string) []byte {
+// framed returns a response's JSON between two texts. It does not copy the data, which subscribers share.
+func framed(before string, response *graphql.Response, after string) [][]byte {
 	head, tail := overhttp.Around(response)
-	return slices.Concat([]byte(before), head, response.Data, tail, []byte(after))
+	return [][]byte{slices.Concat([]byte(before), head), response.Data, slices.Concat(tail, []byte(after))}
 }

@@ -1,6 +1,7 @@
 package streaming
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -12,6 +13,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/docket/docket/graph/overhttp"
+	"github.com/docket/docket/store/budget"
 	"github.com/docket/docket/store/fault"
 )
 
@@ -58,8 +60,9 @@ func (t WebSocket) Do(w http.ResponseWriter, r *http.Request, exec graphql.Graph
 	ctx, cancel := context.WithCancel(r.Context())
 	s := &socket{
 		WebSocket: t, conn: conn, exec: exec, header: r.Header, cancel: cancel,
-		operations: map[string]*operation{}, requests: make(chan struct{}, maxRequests),
+		memory: budget.From(r.Context()).Budget(), operations: map[string]*operation{}, requests: make(chan struct{}, maxRequests),
 	}
+	s.sender = s.memory.Sender(func() { s.abandon() })
 	defer s.running.Wait()
 	defer s.close(websocket.StatusNormalClosure, "")
 	if conn.Subprotocol() != subprotocol {
@@ -78,6 +81,12 @@ type socket struct {
 	conn   *websocket.Conn
 	exec   graphql.GraphExecutor
 	header http.Header
+	memory *budget.Budget
+
+	// sending lets one message at a time be framed and written. abandon ends that write, and with it the connection.
+	sending sync.Mutex
+	sender  *budget.Sender
+	abandon context.CancelFunc
 
 	// deadline closes the socket: at first for want of connection_init, and then when the token expires.
 	deadline *time.Timer
@@ -91,24 +100,12 @@ type socket struct {
 	operations map[string]*operation
 }
 
-type message struct {
-	Type    string          `json:"type"`
-	ID      string          `json:"id"`
-	Payload json.RawMessage `json:"payload"`
-}
-
 // listen handles the client's messages in their order, until the socket closes.
 func (s *socket) listen(ctx context.Context) {
 	var caller context.Context
 	for ctx.Err() == nil {
-		// A read that is cancelled would cut the connection before the client has heard why.
-		_, text, err := s.conn.Read(context.WithoutCancel(ctx))
-		if err != nil {
-			return
-		}
-		var m message
-		if err := overhttp.Decode("The message", text, &m); err != nil {
-			s.close(closeBadMessage, err.Error())
+		m, ok := s.receive(cmp.Or(caller, ctx))
+		if !ok {
 			return
 		}
 		switch {
@@ -124,10 +121,12 @@ func (s *socket) listen(ctx context.Context) {
 		case caller == nil:
 			s.close(closeUnauthorized, "Send connection_init first.")
 		case m.Type == "subscribe":
-			s.subscribe(caller, m)
+			s.subscribe(m)
+			continue
 		default:
 			s.end(m.ID, nil)
 		}
+		m.account.Close()
 	}
 }
 
@@ -174,15 +173,6 @@ func (s *socket) ping() {
 	defer cancel()
 	if s.conn.Ping(ctx) != nil {
 		s.close(websocket.StatusGoingAway, "The client answered no ping.")
-	}
-}
-
-// send drops a client that does not take the message in time.
-func (s *socket) send(text []byte) {
-	ctx, cancel := context.WithTimeout(context.Background(), s.writeTimeout())
-	defer cancel()
-	if s.conn.Write(ctx, websocket.MessageText, text) != nil {
-		s.close(websocket.StatusGoingAway, "The client is too slow. Connect again.")
 	}
 }
 

@@ -4,7 +4,6 @@ package attachment
 import (
 	"context"
 	"crypto/rand"
-	"io"
 	"mime"
 	"strings"
 	"time"
@@ -36,12 +35,6 @@ type Attachment struct {
 	CreatedAt   time.Time
 }
 
-// File is an attachment with its content.
-type File struct {
-	Attachment `bun:",extend"`
-	Content    []byte
-}
-
 // Load answers the attachments of each issue, oldest first.
 func Load(ctx context.Context, tx *store.Tx, issues []store.ID) ([][]*Attachment, error) {
 	return store.Related[Attachment](ctx, tx, issues, store.Select[Attachment]().Where("issue_id = owner.id").Order("created_at", "id"))
@@ -59,18 +52,19 @@ func Create(ctx context.Context, tx *store.Tx, in CreateInput) (*Attachment, err
 		return nil, fault.New(fault.LimitExceeded, "The file has %d bytes; the limit is %d MiB.", in.File.Size, MaxSize>>20).At("file")
 	}
 	var check store.Check
-	f := &File{Content: make([]byte, in.File.Size), Attachment: Attachment{
+	f := &stored{Attachment: Attachment{
 		ID: store.NewID(), UploaderID: tx.UserID(), FileName: check.Name("file.name", in.File.Filename),
 		ContentType: mediaType(in.File.ContentType), Size: int(in.File.Size), Secret: []byte(rand.Text()),
 	}}
+	if f.Size > ChunkSize {
+		check.Fail(issue.CheckWritable(ctx, tx, "issueId", in.IssueID))
+	}
 	if check.Err != nil {
 		return nil, check.Err
 	}
-	// The transaction may be on its second try.
-	if _, err := in.File.File.Seek(0, io.SeekStart); err != nil {
-		return nil, err
-	}
-	if _, err := io.ReadFull(in.File.File, f.Content); err != nil {
+	// The bulk of the file goes in before the lock, so that nobody in the project waits for it.
+	var err error
+	if f.Content, err = writeChunks(ctx, tx, &f.Attachment, in.File.File); err != nil {
 		return nil, err
 	}
 	on, err := issue.LockOne(ctx, tx, "issueId", in.IssueID)

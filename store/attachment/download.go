@@ -30,25 +30,22 @@ func (a *Attachment) sign(until string) string {
 	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
 }
 
-// Download answers the file that a ticket is for. A wrong or expired ticket, and a file that is gone
-// or in the trash, are all NOT_FOUND.
-func Download(ctx context.Context, db *store.DB, id string, ticket url.Values) (*File, error) {
-	refused := fault.New(fault.NotFound, "There is no such file, or its address has expired.")
+var errNoFile = fault.New(fault.NotFound, "There is no such file, or its address has expired.")
+
+// Open returns the file that a ticket is for, and reads none of its content. A wrong or expired ticket, and a file
+// that is gone or in the trash, are all NOT_FOUND. The file can be read until ctx ends.
+func Open(ctx context.Context, db *store.DB, id string, ticket url.Values) (*File, error) {
 	var check store.Check
 	tenant, until := check.Text("tenant", ticket.Get("tenant"), store.MaxName), ticket.Get("expires")
 	if expires, err := strconv.ParseInt(until, 10, 64); check.Err != nil || err != nil || time.Now().Unix() > expires {
-		return nil, refused
+		return nil, errNoFile
 	}
 	// Anyone may ask, so the ticket is checked first: a made-up tenant must not push a real one out of the server's memory.
-	a, err := store.AcrossTenants(ctx, db, func(tx *store.Tx) (*Attachment, error) {
+	a, err := store.LookUpTokenless(ctx, db, tenant, func(tx *store.Tx) (*Attachment, error) {
 		return store.One[Attachment](ctx, tx, store.Select[Attachment]().Where("id = ? AND tenant = ?", store.ParseID(id), tenant))
 	})
 	if err != nil || a == nil || !hmac.Equal([]byte(a.sign(until)), []byte(ticket.Get("signature"))) {
-		return nil, cmp.Or[error](err, refused)
+		return nil, cmp.Or[error](err, errNoFile)
 	}
-	file, err := store.Read(ctx, db, access.System(tenant), func(tx *store.Tx) (*File, error) { return store.Get[File](ctx, tx, a.ID) })
-	if file == nil {
-		return nil, cmp.Or[error](err, refused)
-	}
-	return file, err
+	return &File{Attachment: a, Actor: access.System(tenant), ctx: ctx, db: db}, nil
 }

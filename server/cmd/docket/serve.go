@@ -26,6 +26,9 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		go srv.LimitRuntime(ctx)
+	}
 	slog.InfoContext(ctx, "started", "version", server.Version(), "url", srv.URL())
 	fmt.Printf("Docket is serving %s/graphql\n", srv.URL())
 	if c.Demo {
