@@ -9,7 +9,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/docket/docket/bench/report"
+	"github.com/docket/docket/store/fault"
 )
 
 // build is a Docket to measure: that of the working tree, or that of a commit.
@@ -59,9 +62,10 @@ func (r *rig) judge(result *report.Result, targets ...report.Target) {
 	}
 }
 
-// tooNew reports whether the earlier commit refused a request for using what its schema lacks.
-func (r *rig) tooNew(side string, err error) bool {
-	return err != nil && len(r.builds) > 1 && side == r.builds[1].name && strings.Contains(err.Error(), "GRAPHQL_VALIDATION_FAILED")
+// tooNew reports whether the earlier commit refused a whole request, as it does one that uses what its schema lacks.
+func (r *rig) tooNew(side string, response []byte) bool {
+	return len(r.builds) > 1 && side == r.builds[1].name &&
+		!gjson.GetBytes(response, "data").Exists() && gjson.GetBytes(response, "errors.0.extensions.code").Str == string(fault.InvalidInput)
 }
 
 // each returns what fn makes of each element, and stops at the first error.

@@ -70,8 +70,8 @@ func (r *rig) compare(ctx context.Context, length int, contenders []contender, t
 		if c.Next == nil {
 			return false
 		}
-		_, err := c.Endpoints[0].Do(ctx, c.Next(nil))
-		return r.tooNew(c.name, err)
+		response, _ := c.Endpoints[0].Do(ctx, c.Next(nil)) // The rounds report any other failure.
+		return r.tooNew(c.name, response)
 	})
 	samples := make([][]load.Sample, len(contenders))
 	for round := range 1 + r.Rounds {

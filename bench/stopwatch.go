@@ -37,7 +37,7 @@ func (w *stopwatch) time(name string, request load.Request, fields []string) ([]
 	start := time.Now()
 	body, err := w.conn.Do(request)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return body, fmt.Errorf("%s: %w", name, err)
 	}
 	if _, seen := w.times[name]; !seen {
 		w.results = append(w.results, report.Result{Name: name, Fields: fields})

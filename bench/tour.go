@@ -40,7 +40,7 @@ func tour(ctx context.Context, r *rig) ([]report.Result, error) {
 				request = withFile(request, 100_000)
 			}
 			body, err := watch.time("write/each/"+fields[0], request, fields)
-			if err != nil && !r.tooNew(watch.name, err) {
+			if err != nil && !r.tooNew(watch.name, body) {
 				return err
 			}
 			learn(known, gjson.GetBytes(body, "data"))
