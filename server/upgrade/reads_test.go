@@ -17,6 +17,7 @@ import (
 
 	"github.com/docket/docket/graph/api"
 	"github.com/docket/docket/graph/graphtest"
+	"github.com/docket/docket/store/budget"
 )
 
 // An old cursor has to keep working, but a new one may be spelled differently.
@@ -59,7 +60,7 @@ func only(document *ast.QueryDocument, name string) string {
 
 func sameAttachments(t *testing.T, ana *graphtest.Client) {
 	routes := http.NewServeMux()
-	routes.Handle(api.DownloadRoute, api.Downloads(ana.DB))
+	routes.Handle(api.DownloadRoute, api.Downloads(ana.DB, budget.New(budget.Default)))
 	for caller, names := range map[string][]string{"ana@acme": {"noise.bin", "empty.txt"}, "gus@globex": {"jira.csv"}} {
 		attachments := as(ana, caller).Do(`{ issue(id: "WEB-2") { attachments { fileName url } } }`).Get("issue.attachments")
 		require.Equal(t, names, graphtest.Strings(attachments.Get("#.fileName")))
