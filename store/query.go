@@ -11,17 +11,26 @@ import (
 	"github.com/uptrace/bun/schema"
 )
 
-// Query is a statement, or a piece of one: a Bun query or what SQL answers.
+// Query is a statement, or a piece of one: a Bun query or what SQL returns.
 type Query = schema.QueryAppender
 
-// Bun builds statements, which a Tx runs. Its dialect binds values where Bun would write them into the
-// text, so each statement is prepared once and no user's text is ever part of one.
-// In a Bun query, pass slices and varying numbers through Bind; SQL does so itself.
-var Bun = bun.NewDB(nil, dialect)
+// Builders starts Bun queries. It has no connection: a Tx runs them, so that they can share a round trip.
+type Builders interface {
+	NewSelect() *bun.SelectQuery
+	NewInsert() *bun.InsertQuery
+	NewUpdate() *bun.UpdateQuery
+	NewDelete() *bun.DeleteQuery
+}
+
+// Bun builds statements for Tx.Queue, All and their like; the linter refuses a query's own Scan and Exec.
+// Its dialect binds values where Bun would write them into the text, so each statement is prepared once
+// and no user's text is ever part of one.
+// In a Bun query, pass slices, pointers and varying numbers through Bind; SQL does so itself.
+var Bun Builders = bun.NewDB(nil, dialect)
 
 var dialect = newBindingDialect()
 
-// SQL answers a statement with a value or a Query for each ?, or for each of ?0, ?1 and so on.
+// SQL returns a statement with a value or a Query for each ?, or for each of ?0, ?1 and so on.
 func SQL(text string, args ...any) Query {
 	if len(args) == 0 {
 		return bun.Safe(text)

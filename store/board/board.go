@@ -48,7 +48,7 @@ var Columns = store.NewCached[Column]("column", func(q *bun.SelectQuery) *bun.Se
 // Shows reports whether the column holds a status.
 func (c *Column) Shows(status store.ID) bool { return slices.Contains(c.StatusIDs, status) }
 
-// Showing answers the one of a board's columns that holds a status, or nil.
+// Showing returns the one of a board's columns that holds a status, or nil.
 func Showing(columns []*Column, status store.ID) *Column {
 	return store.First(store.Filter(columns, func(c *Column) bool { return c.Shows(status) }))
 }
@@ -75,7 +75,7 @@ func ReplaceStatuses(ctx context.Context, tx *store.Tx, projects []store.ID, rep
 	return nil
 }
 
-// replace answers what stands in its way, or "".
+// replace returns what stands in its way, or "".
 func (c *Column) replace(siblings []*Column, statuses store.Set[catalog.Status], replacements map[store.ID]store.ID) string {
 	var kept []store.ID
 	for _, status := range c.StatusIDs {
@@ -101,7 +101,7 @@ func (c *Column) replace(siblings []*Column, statuses store.Set[catalog.Status],
 }
 
 func saveColumns(tx *store.Tx, b *Board, columns []*Column) {
-	tx.Queue(store.SQL("DELETE FROM board_column WHERE board_id = ?", b.ID))
+	tx.Queue(store.Bun.NewDelete().Table("board_column").Where("board_id = ?", b.ID))
 	for i, c := range columns {
 		c.SpaceID, c.ProjectID, c.BoardID, c.Position = b.SpaceID, b.ProjectID, b.ID, i
 		store.Insert(tx, c)

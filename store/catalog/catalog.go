@@ -21,7 +21,7 @@ type Named struct {
 	Name string
 }
 
-// Title answers the name.
+// Title returns the name.
 func (n Named) Title() string { return n.Name }
 
 type entity[T any] interface {
@@ -29,10 +29,10 @@ type entity[T any] interface {
 	Title() string
 }
 
-// NameOf answers an entity's name.
+// NameOf returns an entity's name.
 func NameOf[E interface{ Title() string }](entity E) string { return entity.Title() }
 
-// ByName answers the entity with a name, in any letter case, or nil.
+// ByName returns the entity with a name, in any letter case, or nil.
 func ByName[T any, P entity[T]](all []*T, name string) *T {
 	name = store.Fold(name)
 	for _, candidate := range all {
@@ -57,7 +57,7 @@ func Lock(ctx context.Context, tx *store.Tx, spaceID string, need access.Role) (
 	return space, nil
 }
 
-// Edit is Lock for the space of the entity that the input field id names. It answers a copy of the entity.
+// Edit is Lock for the space of the entity that the input field id names. It returns a copy of the entity.
 func Edit[T any, P entity[T]](ctx context.Context, tx *store.Tx, kind *store.Cached[T], id string, need access.Role) (*T, error) {
 	return kind.Edit(ctx, tx, "id", id, func(found *T) error {
 		projects, err := tx.LockSpace(ctx, P(found).Identity().SpaceID, need)
@@ -94,5 +94,5 @@ func save[T any, P entity[T]](ctx context.Context, tx *store.Tx, kind *store.Cac
 
 // makeDefault queues the end of the space's present default, to make way for another.
 func makeDefault(tx *store.Tx, table string, space store.ID) {
-	tx.Queue(store.SQL("UPDATE ? SET is_default = false WHERE space_id = ? AND is_default", bun.Ident(table), space))
+	tx.Queue(store.Bun.NewUpdate().Table(table).Set("is_default = false").Where("space_id = ? AND is_default", space))
 }

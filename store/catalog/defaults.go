@@ -35,7 +35,7 @@ func AddDefaults(ctx context.Context, tx *store.Tx, space store.ID) error {
 		return err
 	}
 	if !slices.ContainsFunc(types, func(t *IssueType) bool { return t.IsDefault }) {
-		tx.Queue(store.SQL("UPDATE issue_type SET is_default = true WHERE id = ?", ByName(types, "Task").ID))
+		tx.Queue(store.Bun.NewUpdate().Table("issue_type").Set("is_default = true").Where("id = ?", ByName(types, "Task").ID))
 	}
 	_, err = addMissing(ctx, tx, LinkTypes, space, []*LinkType{
 		{Named: named(space, "blocks"), Outward: "blocks", Inward: "is blocked by"},
@@ -59,7 +59,7 @@ func addDefaultWorkflow(ctx context.Context, tx *store.Tx, space store.ID) error
 		return err
 	}
 	if own := ByName(workflows, "Default"); own != nil {
-		return tx.Exec(ctx, store.SQL("UPDATE workflow SET is_default = true WHERE id = ?", own.ID))
+		return tx.Exec(ctx, store.Bun.NewUpdate().Table("workflow").Set("is_default = true").Where("id = ?", own.ID))
 	}
 
 	w := &Workflow{Named: named(space, "Default"), IsDefault: true}
@@ -75,7 +75,7 @@ func addDefaultWorkflow(ctx context.Context, tx *store.Tx, space store.ID) error
 	return err
 }
 
-// addMissing queues those of wanted whose names the space lacks, and answers all that it then has.
+// addMissing queues those of wanted whose names the space lacks, and returns all that it then has.
 func addMissing[T any, P entity[T]](ctx context.Context, tx *store.Tx, kind *store.Cached[T], space store.ID, wanted []*T) ([]*T, error) {
 	present, err := kind.Of(ctx, tx, space)
 	missing := store.Filter(wanted, func(e *T) bool { return ByName[T, P](present, P(e).Title()) == nil })

@@ -112,7 +112,7 @@ func SaveWorkflow(ctx context.Context, tx *store.Tx, w *Workflow) (*Workflow, er
 	}
 	from := store.Map(w.Transitions, func(t *Transition) store.ID { return t.FromID })
 	to := store.Map(w.Transitions, func(t *Transition) store.ID { return t.ToID })
-	tx.Queue(store.SQL("DELETE FROM workflow_status WHERE workflow_id = ?", w.ID))
+	tx.Queue(store.Bun.NewDelete().Table("workflow_status").Where("workflow_id = ?", w.ID))
 	tx.Queue(store.SQL(`INSERT INTO workflow_status (workflow_id, space_id, status_id, position)
 		SELECT ?::uuid, ?::uuid, * FROM unnest(?::uuid[]) WITH ORDINALITY`, w.ID, w.SpaceID, w.StatusIDs))
 	tx.Queue(store.SQL(`INSERT INTO workflow_transition (workflow_id, from_id, to_id, position)

@@ -46,14 +46,14 @@ type Pending struct {
 	SourceID, TargetID store.ID
 }
 
-// NextPending answers a batch of the project's pending relations, starting after the one with the given id.
+// NextPending returns a batch of the project's pending relations, starting after the one with the given id.
 func NextPending(ctx context.Context, tx *store.Tx, spaceID, projectID, after store.ID) ([]*Pending, error) {
-	return withEnds(ctx, tx, spaceID, projectID, store.SQL(`SELECT * FROM imported_relation
-		WHERE project_id = ? AND id > coalesce(?::uuid, '00000000-0000-0000-0000-000000000000') AND NOT settled
-		ORDER BY id LIMIT ?`, projectID, after, store.MaxBatch))
+	return withEnds(ctx, tx, spaceID, projectID, store.Bun.NewSelect().Table("imported_relation").ColumnExpr("*").
+		Where("project_id = ? AND id > coalesce(?::uuid, '00000000-0000-0000-0000-000000000000') AND NOT settled", projectID, after).
+		Order("id").Limit(store.MaxBatch))
 }
 
-// Unseen answers the relations that Expect would add.
+// Unseen returns the relations that Expect would add.
 func Unseen(ctx context.Context, tx *store.Tx, spaceID, projectID store.ID, relations []Relation) ([]*Pending, error) {
 	return withEnds(ctx, tx, spaceID, projectID, store.SQL(`SELECT * FROM ?
 		WHERE NOT EXISTS (SELECT FROM imported_relation WHERE project_id = ? AND id = given.id OFFSET 0)`, table(relations), projectID))
@@ -75,12 +75,14 @@ func withEnds(ctx context.Context, tx *store.Tx, spaceID, projectID store.ID, re
 		issueAt("source"), issueAt("target"), relations)))
 }
 
-// CountPending answers how many relations of the project are not settled.
+// CountPending returns how many relations of the project are not settled.
 func CountPending(ctx context.Context, tx *store.Tx, projectID store.ID) (int, error) {
-	return store.Value[int](ctx, tx, store.SQL("SELECT count(*) FROM imported_relation WHERE project_id = ? AND NOT settled", projectID))
+	return store.Value[int](ctx, tx, store.Bun.NewSelect().Table("imported_relation").ColumnExpr("count(*)").
+		Where("project_id = ? AND NOT settled", projectID))
 }
 
 // Settle queues the end of the relations' wait in one project.
 func Settle(tx *store.Tx, projectID store.ID, ids []store.ID) {
-	tx.Queue(store.Tailored(store.SQL("UPDATE imported_relation SET settled = true WHERE project_id = ? AND id = ANY(?)", projectID, ids)))
+	tx.Queue(store.Tailored(store.Bun.NewUpdate().Table("imported_relation").Set("settled = true").
+		Where("project_id = ? AND id = ANY(?)", projectID, store.Bind(ids))))
 }

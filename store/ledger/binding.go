@@ -7,7 +7,7 @@ import (
 	"github.com/docket/docket/store/access"
 )
 
-// edit finds a workspace for its ADMIN, and answers it as it is under its lock.
+// edit finds a workspace for its ADMIN, and returns it as it is under its lock.
 func edit(ctx context.Context, tx *store.Tx, ref string) (*Workspace, error) {
 	w, err := Find(ctx, tx, "workspaceId", ref, access.Admin)
 	if err != nil {
@@ -16,7 +16,7 @@ func edit(ctx context.Context, tx *store.Tx, ref string) (*Workspace, error) {
 	tx.Reconfigure(store.ID{})
 	lock(tx, w.ID)
 	Register(tx, w)
-	tx.Queue(store.SQL("UPDATE workspace SET in_use = true WHERE id = ?", w.ID))
+	tx.Queue(store.Bun.NewUpdate().Table("workspace").Set("in_use = true").Where("id = ?", w.ID))
 	return reread(ctx, tx, w.ID)
 }
 
@@ -27,10 +27,11 @@ func Bind(ctx context.Context, tx *store.Tx, ref string, to Binding) (*Workspace
 	if err != nil {
 		return nil, err
 	}
-	tx.Queue(store.SQL("UPDATE workspace SET tracker = ?, project = ?, project_id = ?, labels = ? WHERE id = ?",
-		string(to.Tracker), to.Project, to.ProjectID, to.Labels, w.ID))
+	tx.Queue(store.Bun.NewUpdate().Table("workspace").
+		Set("tracker = ?, project = ?, project_id = ?, labels = ?", string(to.Tracker), to.Project, to.ProjectID, store.Bind(to.Labels)).
+		Where("id = ?", w.ID))
 	if to.Tracker != w.Tracker || to.ProjectID != w.ProjectID {
-		tx.Queue(store.SQL("DELETE FROM tracker_follower WHERE workspace_id = ?", w.ID))
+		tx.Queue(store.Bun.NewDelete().Table("tracker_follower").Where("workspace_id = ?", w.ID))
 	}
 	if to.Tracker != "" {
 		tx.Queue(store.SQL(`INSERT INTO tracker_follower (workspace_id) VALUES (?)
@@ -59,7 +60,7 @@ func Switch(ctx context.Context, tx *store.Tx, in SwitchInput) (*Workspace, erro
 	if err != nil || w.Enabled == in.Enabled {
 		return w, err
 	}
-	tx.Queue(store.SQL("UPDATE workspace SET enabled = ? WHERE id = ?", in.Enabled, w.ID))
-	tx.Queue(store.SQL("UPDATE tracker_follower SET lease = NULL, held_until = now(), due_at = now() WHERE workspace_id = ?", w.ID))
+	tx.Queue(store.Bun.NewUpdate().Table("workspace").Set("enabled = ?", store.Bind(in.Enabled)).Where("id = ?", w.ID))
+	tx.Queue(interrupt().Where("workspace_id = ?", w.ID))
 	return reread(ctx, tx, w.ID)
 }

@@ -31,21 +31,21 @@ type Claim struct {
 
 const claimColumns = "id, workspace_id, key, chain, filed_id, attempt, done, created_at"
 
-// ItemID answers the id of the item that is filed under a key.
+// ItemID returns the id of the item that is filed under a key.
 func (w *Workspace) ItemID(key string) store.ID { return w.ID.Derive("item " + key) }
 
-// ItemClaim answers the claim to file an item.
+// ItemClaim returns the claim to file an item.
 func (w *Workspace) ItemClaim(key, chain string) Claim {
 	return Claim{ID: w.ItemID(key), WorkspaceID: w.ID, Key: key, Chain: chain, FiledID: w.ItemID(key)}
 }
 
-// CommentClaim answers the claim to comment on an item.
+// CommentClaim returns the claim to comment on an item.
 func (w *Workspace) CommentClaim(item *Item, key, chain string) Claim {
 	return Claim{ID: w.ID.Derive("comment " + key), WorkspaceID: w.ID, Key: key, Chain: chain, FiledID: item.ID}
 }
 
-// Take takes a claim unless it is done or another caller holds it, and answers the claim as it is then.
-// It answers nil where another caller is taking it at this very moment.
+// Take takes a claim unless it is done or another caller holds it, and returns the claim as it is then.
+// It returns nil where another caller is taking it at this very moment.
 func Take(ctx context.Context, tx *store.Tx, c Claim) (*Claim, error) {
 	return store.One[Claim](ctx, tx, store.SQL(`
 		WITH held AS (SELECT `+claimColumns+` FROM tracker_claim WHERE id = ?0 AND (done OR held_until > now() OR filed_id <> ?4)),
@@ -62,13 +62,14 @@ func Take(ctx context.Context, tx *store.Tx, c Claim) (*Claim, error) {
 // Release frees a claim whose write was refused. A retaken one is kept, since an earlier attempt may have landed.
 func Release(tx *store.Tx, c *Claim) {
 	if c.Attempt == 1 {
-		tx.Queue(store.SQL("DELETE FROM tracker_claim WHERE id = ? AND attempt = 1 AND NOT done", c.ID))
+		tx.Queue(store.Bun.NewDelete().Table("tracker_claim").Where("id = ? AND attempt = 1 AND NOT done", c.ID))
 	} else {
-		tx.Queue(store.SQL("UPDATE tracker_claim SET held_until = now() WHERE id = ? AND attempt = ?", c.ID, c.Attempt))
+		tx.Queue(store.Bun.NewUpdate().Table("tracker_claim").Set("held_until = now()").
+			Where("id = ? AND attempt = ?", c.ID, store.Bind(c.Attempt)))
 	}
 }
 
-// Claims answers those of the marks that are the workspace's claims.
+// Claims returns those of the marks that are the workspace's claims.
 func Claims(ctx context.Context, tx *store.Tx, workspaceID store.ID, marks []store.ID) ([]*Claim, error) {
 	return store.All[Claim](ctx, tx, each(store.SQL("?::uuid[]", marks),
 		store.SQL("SELECT "+claimColumns+" FROM tracker_claim WHERE id = wanted AND workspace_id = ?", workspaceID)))
@@ -76,7 +77,7 @@ func Claims(ctx context.Context, tx *store.Tx, workspaceID store.ID, marks []sto
 
 // Finish records that a claim's write is in the tracker, which puts the claim's run among the item's chains.
 func Finish(tx *store.Tx, c *Claim) {
-	tx.Queue(store.SQL("UPDATE tracker_claim SET done = true WHERE id = ?", c.ID))
+	tx.Queue(store.Bun.NewUpdate().Table("tracker_claim").Set("done = true").Where("id = ?", c.ID))
 	tx.Queue(store.SQL(`WITH joined AS (
 			INSERT INTO tracker_chain (workspace_id, chain, filed_id) VALUES (?0, ?1, ?2) ON CONFLICT DO NOTHING RETURNING chain)
 		UPDATE tracker_item SET chains = chains || ARRAY(TABLE joined) WHERE id = ?2 AND EXISTS (TABLE joined)`, c.WorkspaceID, c.Chain, c.FiledID))

@@ -3,12 +3,16 @@ package ledger
 import (
 	"context"
 
+	"github.com/uptrace/bun"
+
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
 )
 
 // Credential is how a tenant reaches one kind of tracker.
 type Credential struct {
+	bun.BaseModel `bun:"table:tracker_credential"`
+
 	Tracker       Kind
 	BaseURL       string
 	APIURL        string `bun:"api_url"`
@@ -28,9 +32,7 @@ func SaveCredential(tx *store.Tx, c Credential) error {
 		return err
 	}
 	tx.Reconfigure(store.ID{})
-	tx.Queue(store.SQL(`INSERT INTO tracker_credential (tracker, base_url, api_url, workspace_slug, sealed) VALUES (?0, ?1, ?2, ?3, ?4)
-		ON CONFLICT (tenant, tracker) DO UPDATE SET base_url = ?1, api_url = ?2, workspace_slug = ?3, sealed = ?4`,
-		string(c.Tracker), c.BaseURL, c.APIURL, c.WorkspaceSlug, c.Sealed))
+	tx.Queue(store.Bun.NewInsert().Model(&c).On("CONFLICT (tenant, tracker) DO UPDATE"))
 	interruptFollowers(tx, c.Tracker)
 	return nil
 }
@@ -44,7 +46,8 @@ func RemoveCredential(ctx context.Context, tx *store.Tx, in RemoveCredentialInpu
 		return false, err
 	}
 	tx.Reconfigure(store.ID{})
-	removed, err := store.Value[bool](ctx, tx, store.SQL("DELETE FROM tracker_credential WHERE tracker = ? RETURNING true", string(in.Tracker)))
+	removed, err := store.Value[bool](ctx, tx, store.Bun.NewDelete().Table("tracker_credential").
+		Where("tracker = ?", string(in.Tracker)).Returning("true"))
 	if removed {
 		interruptFollowers(tx, in.Tracker)
 	}
@@ -53,13 +56,12 @@ func RemoveCredential(ctx context.Context, tx *store.Tx, in RemoveCredentialInpu
 
 // interruptFollowers ends the reads and the pauses that belong to the old credentials.
 func interruptFollowers(tx *store.Tx, kind Kind) {
-	tx.Queue(store.SQL(`UPDATE tracker_follower SET lease = NULL, held_until = now(), due_at = now()
-		WHERE workspace_id IN (SELECT id FROM workspace WHERE in_use AND tracker = ?)`, string(kind)))
+	bound := store.Bun.NewSelect().Table("workspace").Column("id").Where("in_use AND tracker = ?", string(kind))
+	tx.Queue(interrupt().Where("workspace_id IN (?)", bound))
 }
 
-// CredentialOf answers a tenant's credentials for a tracker, or nil. It names the tenant, so that a webhook
+// CredentialOf returns a tenant's credentials for a tracker, or nil. It names the tenant, so that a webhook
 // can be checked before anything is done in that tenant's name.
 func CredentialOf(ctx context.Context, tx *store.Tx, tenant string, kind Kind) (*Credential, error) {
-	return store.One[Credential](ctx, tx, store.SQL(`SELECT tracker, base_url, api_url, workspace_slug, sealed
-		FROM tracker_credential WHERE tenant = ? AND tracker = ?`, tenant, string(kind)))
+	return store.One[Credential](ctx, tx, store.Select[Credential]().Where("tenant = ? AND tracker = ?", tenant, string(kind)))
 }

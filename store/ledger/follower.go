@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/uptrace/bun"
+
 	"github.com/docket/docket/store"
 )
 
@@ -64,49 +66,58 @@ func LeaseDue(ctx context.Context, db *store.DB, poll time.Duration, limit int) 
 // Hold takes the workspace's lock and renews the lease, or fails with ErrLeaseLost. All that a read saves comes after it.
 func (l *Lease) Hold(ctx context.Context, tx *store.Tx) error {
 	lock(tx, l.WorkspaceID)
-	held, err := store.Value[bool](ctx, tx, l.update(store.SQL("held_until = clock_timestamp() + ?", interval(LeaseTTL))))
+	held, err := store.Value[bool](ctx, tx, l.update().Set("held_until = clock_timestamp() + ?", interval(LeaseTTL)).Returning("true"))
 	if err == nil && !held {
 		return ErrLeaseLost
 	}
 	return err
 }
 
-func (l *Lease) update(set store.Query) store.Query {
-	return store.SQL("UPDATE tracker_follower SET ? WHERE workspace_id = ? AND lease = ? RETURNING true", set, l.WorkspaceID, l.Lease)
+// update starts a change to the follower's row, which does nothing once the lease is lost.
+func (l *Lease) update() *bun.UpdateQuery {
+	return store.Bun.NewUpdate().Table("tracker_follower").Where("workspace_id = ? AND lease = ?", l.WorkspaceID, l.Lease)
+}
+
+// interrupt starts an update that takes away followers' leases and makes their next reads due.
+func interrupt() *bun.UpdateQuery {
+	return store.Bun.NewUpdate().Table("tracker_follower").Set("lease = NULL, held_until = now(), due_at = now()")
 }
 
 // Complete records a whole read, and after a sweep drops what has grown too old. A nil cursor leaves the cursor alone.
 // unfinished says that the read left items for the next.
 func (l *Lease) Complete(tx *store.Tx, cursor *time.Time, unfinished bool) {
 	if unfinished || store.Deref(cursor).After(store.Deref(l.CursorAt)) {
-		tx.Queue(l.update(store.SQL("stirred_at = now(), calm = '0'")))
+		tx.Queue(l.update().Set("stirred_at = now(), calm = '0'"))
 	} else {
-		tx.Queue(l.update(store.SQL("calm = ?::timestamptz - stirred_at", l.StartedAt)))
+		tx.Queue(l.update().Set("calm = ?::timestamptz - stirred_at", l.StartedAt))
 	}
-	tx.Queue(l.update(store.SQL(`cursor_at = greatest(cursor_at, ?), read_at = greatest(read_at, clock_timestamp()),
-		last_error = NULL, last_error_at = NULL`, cursor)))
+	tx.Queue(l.update().Set(`cursor_at = greatest(cursor_at, ?), read_at = greatest(read_at, clock_timestamp()),
+		last_error = NULL, last_error_at = NULL`, store.Bind(cursor)))
 	if !l.Sweep {
 		return
 	}
-	tx.Queue(l.update(store.SQL("swept_at = greatest(swept_at, ?)", l.StartedAt)))
-	tx.Queue(store.SQL("DELETE FROM tracker_write WHERE workspace_id = ? AND created_at < now() - ?", l.WorkspaceID, interval(SweepEvery)))
-	tx.Queue(store.SQL("DELETE FROM tracker_event WHERE workspace_id = ? AND position < ?", l.WorkspaceID, l.StartedAt.Add(-EventRetention).UnixMicro()))
+	tx.Queue(l.update().Set("swept_at = greatest(swept_at, ?)", l.StartedAt))
+	tx.Queue(store.Bun.NewDelete().Table("tracker_write").
+		Where("workspace_id = ? AND created_at < now() - ?", l.WorkspaceID, interval(SweepEvery)))
+	tx.Queue(store.Bun.NewDelete().Table("tracker_event").
+		Where("workspace_id = ? AND position < ?", l.WorkspaceID, store.Bind(l.StartedAt.Add(-EventRetention).UnixMicro())))
 }
 
 // Report shows in trackerStatus why the read failed or is waiting.
 func (l *Lease) Report(tx *store.Tx, reason string) {
-	tx.Queue(l.update(store.SQL("last_error = ?, last_error_at = now()", storable(reason))))
+	tx.Queue(l.update().Set("last_error = ?, last_error_at = now()", storable(reason)))
 }
 
 // Release gives the lease up. No read starts before the pause is over, whatever wakes the follower.
 func (l *Lease) Release(tx *store.Tx, pause time.Duration) {
-	tx.Queue(l.update(store.SQL("lease = NULL, held_until = now() + ?", interval(pause))))
+	tx.Queue(l.update().Set("lease = NULL, held_until = now() + ?", interval(pause)))
 }
 
 // Wake makes a workspace's next read due now, and with sweep a read of the whole project.
 func Wake(tx *store.Tx, workspaceID store.ID, sweep bool) {
-	tx.Queue(store.SQL(`UPDATE tracker_follower SET due_at = least(due_at, now()),
-		sweep_asked_at = CASE WHEN ? THEN clock_timestamp() ELSE sweep_asked_at END WHERE workspace_id = ?`, sweep, workspaceID))
+	tx.Queue(store.Bun.NewUpdate().Table("tracker_follower").
+		Set("due_at = least(due_at, now()), sweep_asked_at = CASE WHEN ? THEN clock_timestamp() ELSE sweep_asked_at END", store.Bind(sweep)).
+		Where("workspace_id = ?", workspaceID))
 }
 
 // Health sums up the followers of all tenants.
@@ -116,7 +127,7 @@ type Health struct {
 	DeadLetters int64
 }
 
-// HealthOf answers the health of all followers.
+// HealthOf returns the health of all followers.
 func HealthOf(ctx context.Context, db *store.DB) (*Health, error) {
 	return store.AcrossTenants(ctx, db, func(tx *store.Tx) (*Health, error) {
 		return store.One[Health](ctx, tx, store.SQL(`SELECT coalesce(max(now() - coalesce(read_at, bound_at)), '0') AS lag,

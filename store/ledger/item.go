@@ -60,12 +60,12 @@ func Items(tx *store.Tx, workspaceIDs []store.ID, chain *string, args store.Page
 
 var filedCount = store.SQL("SELECT coalesce(sum(filed), 0) AS count FROM workspace WHERE id = owner.id")
 
-// Filed answers the item with an id, or nil.
+// Filed returns the item with an id, or nil.
 func Filed(ctx context.Context, tx *store.Tx, id store.ID) (*Item, error) {
 	return store.One[Item](ctx, tx, store.Select[Item]().Where("item.id = ?", id))
 }
 
-// FiledAs answers those of the bound project's items that the workspace filed.
+// FiledAs returns those of the bound project's items that the workspace filed.
 func FiledAs(ctx context.Context, tx *store.Tx, w *Workspace, itemIDs []string) ([]*Item, error) {
 	return store.All[Item](ctx, tx, each(store.SQL("?::text[]", itemIDs), store.Select[Item]().Where(
 		"item.item_id = wanted AND item.workspace_id = ? AND item.tracker = ? AND item.project_id = ?",
@@ -86,11 +86,12 @@ func Record(tx *store.Tx, c *Claim, in Binding, itemID string, number int, name 
 func Rename(tx *store.Tx, item *Item, number int, name string) {
 	if item.Number != number || item.Name != name {
 		item.Number, item.Name = number, name
-		tx.Queue(store.SQL("UPDATE tracker_item SET number = ?, name = ? WHERE id = ?", number, name, item.ID))
+		tx.Queue(store.Bun.NewUpdate().Table("tracker_item").Set("number = ?, name = ?", store.Bind(number), name).
+			Where("id = ?", item.ID))
 	}
 }
 
 // MarkDeleted records for good that a person deleted the item.
 func MarkDeleted(tx *store.Tx, item *Item) {
-	tx.Queue(store.SQL("UPDATE tracker_item SET deleted = true WHERE id = ?", item.ID))
+	tx.Queue(store.Bun.NewUpdate().Table("tracker_item").Set("deleted = true").Where("id = ?", item.ID))
 }

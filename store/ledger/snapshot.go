@@ -15,10 +15,11 @@ type Snapshot struct {
 	Content []byte
 }
 
-// Snapshots answers the snapshots that the workspace has of some items.
+// Snapshots returns the snapshots that the workspace has of some items.
 func Snapshots(ctx context.Context, tx *store.Tx, workspaceID store.ID, itemIDs []string) ([]*Snapshot, error) {
 	return store.All[Snapshot](ctx, tx, each(store.SQL("?::text[]", itemIDs),
-		store.SQL("SELECT item_id, mark, name, content FROM tracker_snapshot WHERE workspace_id = ? AND item_id = wanted", workspaceID)))
+		store.Bun.NewSelect().Table("tracker_snapshot").ColumnExpr("item_id, mark, name, content").
+			Where("workspace_id = ? AND item_id = wanted", workspaceID)))
 }
 
 // SaveSnapshot keeps a snapshot. The caller holds the workspace's lock, and has made sure of its binding.
@@ -30,10 +31,10 @@ func SaveSnapshot(tx *store.Tx, workspaceID store.ID, s Snapshot) {
 
 // DropSnapshot forgets an item that has left the project.
 func DropSnapshot(tx *store.Tx, workspaceID store.ID, itemID string) {
-	tx.Queue(store.SQL("DELETE FROM tracker_snapshot WHERE workspace_id = ? AND item_id = ?", workspaceID, itemID))
+	tx.Queue(store.Bun.NewDelete().Table("tracker_snapshot").Where("workspace_id = ? AND item_id = ?", workspaceID, itemID))
 }
 
-// Expected answers the id and mark of every item that should be in the bound project: those seen, and those filed.
+// Expected returns the id and mark of every item that should be in the bound project: those seen, and those filed.
 func Expected(ctx context.Context, tx *store.Tx, w *Workspace) ([]*Snapshot, error) {
 	return store.All[Snapshot](ctx, tx, store.SQL(`SELECT DISTINCT ON (item_id) item_id, mark FROM (
 			SELECT item_id, mark FROM tracker_snapshot WHERE workspace_id = ?0
@@ -49,7 +50,7 @@ type Sighting struct {
 	CursorAt *time.Time
 }
 
-// Sight answers what the workspace's follower knows of a mark.
+// Sight returns what the workspace's follower knows of a mark.
 func Sight(ctx context.Context, tx *store.Tx, w *Workspace, mark store.ID) (Sighting, error) {
 	sighting, err := store.One[Sighting](ctx, tx, store.SQL(`SELECT cursor_at,
 			coalesce((SELECT item_id FROM (SELECT * FROM tracker_snapshot WHERE mark = ?1 OFFSET 0) AS marked

@@ -22,7 +22,7 @@ type Write struct {
 	Echo      []byte
 }
 
-// BeginWrite counts an attempt against the item's cap, and answers its id. At the cap it answers the wait instead.
+// BeginWrite counts an attempt against the item's cap, and answers its id. At the cap it returns the wait instead.
 // An update leaves an echo, which is there before the tracker can show the change.
 func BeginWrite(ctx context.Context, tx *store.Tx, item *Item, echo []byte) (id store.ID, wait time.Duration, err error) {
 	lock(tx, item.WorkspaceID)
@@ -40,26 +40,28 @@ func BeginWrite(ctx context.Context, tx *store.Tx, item *Item, echo []byte) (id 
 
 // SettleWrite records the tracker's answer to an update: the echo of what it holds now, or nil for a refusal.
 func SettleWrite(tx *store.Tx, id store.ID, echo []byte) {
-	tx.Queue(store.SQL("UPDATE tracker_write SET settled_at = clock_timestamp(), echo = ? WHERE id = ? AND echo IS NOT NULL", echo, id))
+	tx.Queue(store.Bun.NewUpdate().Table("tracker_write").Set("settled_at = clock_timestamp(), echo = ?", store.Bind(echo)).
+		Where("id = ? AND echo IS NOT NULL", id))
 }
 
-// Unseen answers the items' updates that still have an echo, each item's oldest first.
+// Unseen returns the items' updates that still have an echo, each item's oldest first.
 func Unseen(ctx context.Context, tx *store.Tx, filedIDs []store.ID) ([]*Write, error) {
 	return store.All[Write](ctx, tx, each(store.SQL("?::uuid[]", filedIDs),
-		store.SQL("SELECT id, filed_id, settled_at, echo FROM tracker_write WHERE filed_id = wanted AND echo IS NOT NULL ORDER BY created_at")))
+		store.Bun.NewSelect().Table("tracker_write").ColumnExpr("id, filed_id, settled_at, echo").
+			Where("filed_id = wanted AND echo IS NOT NULL").Order("created_at")))
 }
 
-// Echoing answers the id and mark of the bound project's items that have the echo of an update settled before an instant.
+// Echoing returns the id and mark of the bound project's items that have the echo of an update settled before an instant.
 func Echoing(ctx context.Context, tx *store.Tx, w *Workspace, before time.Time) ([]*Snapshot, error) {
 	return store.All[Snapshot](ctx, tx, each(
 		store.SQL("ARRAY(SELECT DISTINCT filed_id FROM tracker_write WHERE workspace_id = ? AND echo IS NOT NULL AND settled_at <= ?)", w.ID, before),
-		store.SQL("SELECT item_id, id AS mark FROM tracker_item WHERE id = wanted AND tracker = ? AND project_id = ? AND NOT deleted",
-			string(w.Tracker), w.ProjectID)))
+		store.Bun.NewSelect().Table("tracker_item").ColumnExpr("item_id, id AS mark").
+			Where("id = wanted AND tracker = ? AND project_id = ? AND NOT deleted", string(w.Tracker), w.ProjectID)))
 }
 
 // Seen drops an update's echo, so that a person who later sets the same value is heard.
 func Seen(tx *store.Tx, write *Write) {
-	tx.Queue(store.SQL("UPDATE tracker_write SET echo = NULL WHERE id = ?", write.ID))
+	tx.Queue(store.Bun.NewUpdate().Table("tracker_write").Set("echo = NULL").Where("id = ?", write.ID))
 }
 
 // ItemWrites counts the connector's writes to an item within the cap's window.
@@ -68,7 +70,7 @@ type ItemWrites struct {
 	Count int
 }
 
-// Writes answers, for each workspace, the items written within the window, the most written first.
+// Writes returns, for each workspace, the items written within the window, the most written first.
 func Writes(ctx context.Context, tx *store.Tx, workspaceIDs []store.ID) ([][]*ItemWrites, error) {
 	return store.Related[ItemWrites](ctx, tx, workspaceIDs, store.SQL(`
 		SELECT item.*, recent.count

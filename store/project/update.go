@@ -50,12 +50,13 @@ func Delete(ctx context.Context, tx *store.Tx, in store.ByRef) (store.ID, error)
 	if err != nil {
 		return store.ID{}, err
 	}
-	used, err := store.Value[bool](ctx, tx, store.SQL("SELECT last_number > 0 FROM project_head WHERE project_id = ?", p.ID))
+	used, err := store.Value[bool](ctx, tx, store.Bun.NewSelect().Table("project_head").ColumnExpr("last_number > 0").
+		Where("project_id = ?", p.ID))
 	if used {
 		err = fault.New(fault.InUse, "The project %s has held issues, whose keys are kept for good. Archive it with updateProject.", p.Key).At("id")
 	}
-	tx.Queue(store.SQL("DELETE FROM change WHERE project_id = ?", p.ID))
-	tx.Queue(store.SQL("DELETE FROM project WHERE id = ?", p.ID))
+	tx.Queue(store.Bun.NewDelete().Table("change").Where("project_id = ?", p.ID))
+	tx.Queue(store.Bun.NewDelete().Table("project").Where("id = ?", p.ID))
 	return p.ID, err
 }
 
@@ -102,7 +103,7 @@ func SetHierarchyRules(ctx context.Context, tx *store.Tx, in SetHierarchyRulesIn
 func saveRules(tx *store.Tx, p *Project) {
 	parents := store.Map(p.HierarchyRules, func(r *HierarchyRule) store.ID { return r.ParentID })
 	children := store.Map(p.HierarchyRules, func(r *HierarchyRule) store.ID { return r.ChildID })
-	tx.Queue(store.SQL("DELETE FROM hierarchy_rule WHERE project_id = ?", p.ID))
+	tx.Queue(store.Bun.NewDelete().Table("hierarchy_rule").Where("project_id = ?", p.ID))
 	tx.Queue(store.SQL(`INSERT INTO hierarchy_rule (project_id, space_id, parent_id, child_id)
 		SELECT ?::uuid, ?::uuid, * FROM unnest(?::uuid[], ?::uuid[])`, p.ID, p.SpaceID, parents, children))
 }
@@ -125,7 +126,7 @@ func SetCustomFieldEnabled(ctx context.Context, tx *store.Tx, in SetCustomFieldE
 		return nil, err
 	}
 	p.CustomFieldIDs = store.Filter(p.CustomFieldIDs, func(id store.ID) bool { return id != field.ID })
-	tx.Queue(store.SQL("DELETE FROM project_custom_field WHERE project_id = ? AND field_id = ?", p.ID, field.ID))
+	tx.Queue(store.Bun.NewDelete().Table("project_custom_field").Where("project_id = ? AND field_id = ?", p.ID, field.ID))
 	if in.Enabled {
 		p.CustomFieldIDs = append(p.CustomFieldIDs, field.ID)
 		slices.SortFunc(p.CustomFieldIDs, store.ID.Compare)
