@@ -6,6 +6,7 @@ import (
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
+	"github.com/docket/docket/store/idempotency"
 	"github.com/docket/docket/store/ledger"
 	"github.com/docket/docket/store/project"
 )
@@ -51,6 +52,7 @@ func (c *Connector) Bind(ctx context.Context, actor *access.Actor, in BindInput)
 	binding.Project, binding.ProjectID = opened.Project().Name, opened.Project().ID
 	defer c.wake()
 	return store.Write(ctx, c.db, actor, func(tx *store.Tx) (*ledger.Workspace, error) {
+		idempotency.Record(ctx, tx)
 		return ledger.Bind(ctx, tx, in.WorkspaceID, binding)
 	})
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
 	"github.com/docket/docket/store/fault"
+	"github.com/docket/docket/store/idempotency"
 	"github.com/docket/docket/store/ledger"
 )
 
@@ -82,7 +83,10 @@ func (c *Connector) SetCredentials(ctx context.Context, actor *access.Actor, in 
 	}
 	credential.Sealed = c.keys[0].Seal(nil, nil, plain, sealedFor(actor.Tenant, &credential))
 	defer c.wake()
-	return *c.WebhookURL(actor.Tenant, in.Tracker), c.write(ctx, actor, func(tx *store.Tx) error { return ledger.SaveCredential(tx, credential) })
+	return *c.WebhookURL(actor.Tenant, in.Tracker), c.write(ctx, actor, func(tx *store.Tx) error {
+		idempotency.Record(ctx, tx)
+		return ledger.SaveCredential(tx, credential)
+	})
 }
 
 // address answers a base URL in one spelling. The message never repeats it, since it may hold a password.

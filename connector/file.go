@@ -12,6 +12,7 @@ import (
 	"github.com/docket/docket/connector/tracker"
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
+	"github.com/docket/docket/store/idempotency"
 	"github.com/docket/docket/store/issue"
 	"github.com/docket/docket/store/ledger"
 )
@@ -63,7 +64,7 @@ func (c *Connector) File(ctx context.Context, actor *access.Actor, in FileInput)
 	made, err := s.lookUp(writing, claim, sighting)
 	absent := errors.Is(err, tracker.ErrGone)
 	if absent {
-		made, err = call(writing, s, "create", func(ctx context.Context, t tracker.Tracker) (*tracker.Item, error) {
+		made, err = send(writing, s, "create", func(ctx context.Context, t tracker.Tracker) (*tracker.Item, error) {
 			return t.Create(ctx, uuid.UUID(claim.ID), fields, distinctNames(slices.Concat(s.workspace.Labels, labels)))
 		})
 	}
@@ -90,6 +91,7 @@ func (s *session) lookUp(ctx context.Context, claim *ledger.Claim, sighting ledg
 
 // record keeps the item with its first snapshot, so that a person's edit before the next poll is published.
 func (s *session) record(ctx context.Context, tx *store.Tx, claim *ledger.Claim, made *tracker.Item) (*ledger.Item, error) {
+	idempotency.Record(ctx, tx)
 	stillBound, err := s.lockBinding(ctx, tx)
 	if err != nil {
 		return nil, err

@@ -124,6 +124,17 @@ func call[T any](ctx context.Context, s *session, name string, fn func(context.C
 	return attempt(ctx, s, name, func(ctx context.Context) (T, error) { return fn(ctx, project) })
 }
 
+// send is call for a write, which may have landed unless the tracker refuses it.
+func send[T any](ctx context.Context, s *session, name string, fn func(context.Context, tracker.Tracker) (T, error)) (T, error) {
+	return call(ctx, s, name, func(ctx context.Context, t tracker.Tracker) (T, error) {
+		result, err := fn(ctx, t)
+		if !tracker.Refused(err) {
+			store.MarkMaybeApplied(ctx)
+		}
+		return result, err
+	})
+}
+
 func attempt[T any](ctx context.Context, s *session, name string, fn func(context.Context) (T, error)) (T, error) {
 	for {
 		traced, span := tracer.Start(ctx, "tracker."+name, trace.WithSpanKind(trace.SpanKindClient), trace.WithAttributes(

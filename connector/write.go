@@ -17,6 +17,7 @@ import (
 	"github.com/docket/docket/store/catalog"
 	"github.com/docket/docket/store/comment"
 	"github.com/docket/docket/store/fault"
+	"github.com/docket/docket/store/idempotency"
 	"github.com/docket/docket/store/issue"
 	"github.com/docket/docket/store/ledger"
 )
@@ -58,6 +59,7 @@ func (c *Connector) Comment(ctx context.Context, actor *access.Actor, in Comment
 		return nil, s.explain(recording, item, s.failed(recording, claim, err))
 	}
 	return store.Write(recording, c.db, actor, func(tx *store.Tx) (*ledger.Item, error) {
+		idempotency.Record(ctx, tx)
 		// The follower finishes claims too, and the lock keeps the two from waiting for each other's rows.
 		if _, err := s.lockBinding(recording, tx); err != nil {
 			return nil, err
@@ -79,7 +81,7 @@ func (s *session) post(ctx context.Context, item *ledger.Item, mark uuid.UUID, b
 			return err
 		}
 	}
-	_, err = call(ctx, s, "comment", func(ctx context.Context, t tracker.Tracker) (struct{}, error) {
+	_, err = send(ctx, s, "comment", func(ctx context.Context, t tracker.Tracker) (struct{}, error) {
 		return struct{}{}, t.Comment(ctx, item.ItemID, mark, body)
 	})
 	return err
@@ -117,12 +119,15 @@ func (c *Connector) Update(ctx context.Context, actor *access.Actor, in UpdateIn
 		return item, nil
 	}
 	// An attempt counts even where it got no further than the read.
-	id, err := store.Write(recording, c.db, actor, func(tx *store.Tx) (store.ID, error) { return s.beginWrite(recording, tx, item, echo) })
+	id, err := store.Write(recording, c.db, actor, func(tx *store.Tx) (store.ID, error) {
+		idempotency.Reserve(ctx, tx)
+		return s.beginWrite(recording, tx, item, echo)
+	})
 	if err := cmp.Or(err, readErr); err != nil {
 		return nil, s.explain(recording, item, err)
 	}
 
-	updated, err := call(writing, s, "update", func(ctx context.Context, t tracker.Tracker) (*tracker.Item, error) {
+	updated, err := send(writing, s, "update", func(ctx context.Context, t tracker.Tracker) (*tracker.Item, error) {
 		return t.Update(ctx, refOf(item), fields.Only(echo.After))
 	})
 	switch {

@@ -16,6 +16,7 @@ import (
 	"github.com/docket/docket/graph/model"
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/fault"
+	"github.com/docket/docket/store/idempotency"
 )
 
 // Services is what the resolvers need from the server around them.
@@ -59,10 +60,19 @@ func reader(ctx context.Context) *store.Tx { return loader.For(ctx).Tx }
 func write[In, Out any](ctx context.Context, operation func(context.Context, *store.Tx, In) (Out, error), in In) (Out, error) {
 	payload := reader(ctx)
 	out, err := store.Write(ctx, payload.DB(), payload.Actor, func(tx *store.Tx) (Out, error) {
+		idempotency.Record(ctx, tx)
 		tx.AfterCommit(func() { payload.Follow(tx) })
 		return operation(ctx, tx, in)
 	})
-	return out, inInput(err)
+	return out, outcome(ctx, err)
+}
+
+// outcome ends a mutation's work. After a success, any error in the payload says that the change stays.
+func outcome(ctx context.Context, err error) error {
+	if err == nil {
+		store.MarkMaybeApplied(ctx)
+	}
+	return idempotency.Explain(ctx, inInput(err))
 }
 
 // inInput puts the field that a refusal blames under the argument input. Some refusals, such as FORBIDDEN, blame none.

@@ -6,13 +6,18 @@ import (
 	"github.com/docket/docket/connector"
 	"github.com/docket/docket/graph/model"
 	"github.com/docket/docket/store/access"
+	"github.com/docket/docket/store/idempotency"
 	"github.com/docket/docket/store/ledger"
 )
 
 // connect is write for an operation of the connector, which makes its own transactions.
-func connect[In, Out any](ctx context.Context, operation func(context.Context, *access.Actor, In) (Out, error), in In) (Out, error) {
-	out, err := operation(ctx, reader(ctx).Actor, in)
-	return out, inInput(err)
+func connect[In, Out any](ctx context.Context, operation func(context.Context, *access.Actor, In) (Out, error), in In) (out Out, err error) {
+	payload := reader(ctx)
+	err = idempotency.Steps(ctx, payload.DB(), payload.Actor, func() (err error) {
+		out, err = operation(ctx, payload.Actor, in)
+		return err
+	})
+	return out, outcome(ctx, err)
 }
 
 func workspacePayload(w *ledger.Workspace, err error) (*model.WorkspacePayload, error) {

@@ -99,7 +99,7 @@ func (s *Server) openDatabase(ctx context.Context) error {
 		return err
 	}
 	s.onClose(func() error { s.db.Close(); return nil })
-	stop, err := telemetry.WatchPool(s.db.Stat)
+	stop, err := telemetry.WatchPool(s.db)
 	if err == nil {
 		s.onClose(stop)
 	}

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/docket/docket/store/idempotency"
 	"github.com/docket/docket/store/issue"
 )
 
@@ -21,6 +22,7 @@ func (s *Server) maintain(context.Context) error {
 	}
 	s.addJob("rebalance", every(500*time.Millisecond, func(ctx context.Context) error { return issue.Rebalance(ctx, s.db) }))
 	s.addJob("forget old ranks", every(time.Hour, func(ctx context.Context) error { return issue.ForgetOldRanks(ctx, s.db, time.Now()) }))
+	s.addJob("forget idempotency keys", every(time.Minute, func(ctx context.Context) error { return idempotency.Prune(ctx, s.db) }))
 	if retention > 0 {
 		s.addJob("purge", every(min(max(retention/2, time.Second), time.Minute), func(ctx context.Context) error {
 			purged, err := issue.Purge(ctx, s.db, time.Now().Add(-retention))

@@ -113,7 +113,8 @@ func (tx *Tx) publishVersions() {
 	if tx.reconfigured == nil {
 		return
 	}
-	tx.QueueLock("cache")
+	// It is held only for a commit, and to give up on it would throw a finished write away.
+	tx.Queue(SQL("SELECT pg_advisory_xact_lock(?)", tx.lockKey("cache")))
 	tx.Queue(SQL(`INSERT INTO cache_version (space_id, version)
 		SELECT unnest(?::text[])::uuid, greatest(max(version) + 1, extract(epoch FROM clock_timestamp()) * 1e6)
 		FROM cache_version

@@ -36,8 +36,10 @@ type DB struct {
 	// probe has one connection, so that Ping never waits behind requests.
 	probe      *pgxpool.Pool
 	slots      slots
+	locks      lockQueues
 	tenants    *lru.Cache[string, *tenant]
 	statements atomic.Int64
+	roundTrips atomic.Int64
 	locals     sync.Map
 }
 
@@ -63,7 +65,7 @@ func Open(ctx context.Context, url string, options ...Option) (*DB, error) {
 		return nil, err
 	}
 
-	db := &DB{slots: newSlots(int(config.MaxConns))}
+	db := &DB{slots: newSlots(int(config.MaxConns)), locks: lockQueues{byKey: map[int64]*lockQueue{}}}
 	if db.tenants, err = lru.New[string, *tenant](cachedTenants); err != nil {
 		return nil, err
 	}
@@ -139,3 +141,6 @@ func (db *DB) Stat() *pgxpool.Stat { return db.pool.Stat() }
 
 // Statements counts the statements sent so far, transaction control included.
 func (db *DB) Statements() int64 { return db.statements.Load() }
+
+// RoundTrips counts the batches in which those statements were sent, rollbacks aside.
+func (db *DB) RoundTrips() int64 { return db.roundTrips.Load() }

@@ -28,7 +28,7 @@ func (tx *Tx) Require(spaceID ID, need access.Role) error {
 func (tx *Tx) QueueProjectLocks(projects Query, locked *[]ID) {
 	// Sorted, so that two writers never wait for each other.
 	QueueValues(tx, locked, SQL(`SELECT id FROM (SELECT DISTINCT id FROM (?) AS p (id) ORDER BY id) AS p,
-		pg_advisory_xact_lock(uuid_hash_extended(id, 0))`, projects))
+		?`, projects, tx.takeLock(SQL("uuid_hash_extended(id, 0)"))))
 	tx.queueRefresh()
 }
 
@@ -56,7 +56,16 @@ func (tx *Tx) LockSpace(ctx context.Context, spaceID ID, need access.Role) ([]ID
 
 // QueueLock queues a lock on a name within the tenant, held until the transaction ends.
 func (tx *Tx) QueueLock(name string) {
-	tx.Queue(SQL("SELECT pg_advisory_xact_lock(hashtextextended(?, 0))", name+" "+tx.Actor.Tenant))
+	tx.Queue(SQL("SELECT ?", tx.takeLock(tx.lockKey(name))))
+}
+
+func (tx *Tx) lockKey(name string) Query {
+	return SQL("hashtextextended(?, 0)", name+" "+tx.Actor.Tenant)
+}
+
+// takeLock returns a call that fails where the lock is busy. Write then waits for it, and starts again.
+func (tx *Tx) takeLock(key Query) Query {
+	return SQL("take_lock(?, ?, ?)", key, tx.lockPatience.Milliseconds(), tx.db.locks.busy())
 }
 
 // queueRefresh reads the time and the configuration's version again. It is a statement of its own,

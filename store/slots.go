@@ -55,9 +55,13 @@ func LookUpTokenless[T any](ctx context.Context, db *DB, namedTenant string, fn 
 }
 
 // Load describes the work that uses the pool or waits for it.
-type Load struct{ Connections, Writes, Tokenless fair.Stat }
+type Load struct {
+	Connections, Writes, Tokenless fair.Stat
+	// QueuedForLocks counts the writes in the server's own queues for busy locks.
+	QueuedForLocks int
+}
 
 // Load returns the present load.
 func (db *DB) Load() Load {
-	return Load{db.slots.connections.Stat(), db.slots.writes.Stat(), db.slots.tokenless.Stat()}
+	return Load{db.slots.connections.Stat(), db.slots.writes.Stat(), db.slots.tokenless.Stat(), db.locks.length()}
 }

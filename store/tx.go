@@ -36,7 +36,9 @@ type Tx struct {
 	begun bool
 	err   error // The first failure, after which PostgreSQL would refuse every statement.
 
-	reads readMeter
+	roundTrips   int
+	lockPatience time.Duration
+	reads        readMeter
 
 	now          time.Time
 	version      atomic.Int64 // Of the tenant's configuration, as this transaction sees it.
@@ -45,9 +47,6 @@ type Tx struct {
 	afterCommit  []func()
 	onClose      []func()
 }
-
-// ErrRetry makes Write start over, for an operation that finds it has locked the wrong project.
-var ErrRetry = errors.New("start the transaction again")
 
 var errClosed = errors.New("the transaction is over")
 
@@ -63,47 +62,6 @@ func Read[T any](ctx context.Context, db *DB, actor *access.Actor, fn func(*Tx) 
 	tx := db.Reader(actor)
 	defer tx.Close(ctx)
 	return fn(tx)
-}
-
-// Write runs fn under the actor's row-level security, and commits unless it fails.
-func Write[T any](ctx context.Context, db *DB, actor *access.Actor, fn func(*Tx) (T, error)) (T, error) {
-	release, err := db.slots.writes.Acquire(ctx, PartyOf(actor))
-	if err != nil {
-		var none T
-		return none, translate(err)
-	}
-	defer release()
-	for {
-		if result, err := commit(ctx, db.newTx(actor), fn); !errors.Is(err, ErrRetry) {
-			return result, err
-		}
-	}
-}
-
-// AcrossTenants runs fn outside row-level security, and commits unless it fails. It is for background
-// jobs that look for work; they do the work itself with Write and access.System where they can.
-func AcrossTenants[T any](ctx context.Context, db *DB, fn func(*Tx) (T, error)) (T, error) {
-	return commit(ctx, db.newTx(nil), fn)
-}
-
-func commit[T any](ctx context.Context, tx *Tx, fn func(*Tx) (T, error)) (T, error) {
-	defer tx.Close(ctx)
-	var none T
-	result, err := fn(tx)
-	if err != nil {
-		return none, err
-	}
-	tx.publishVersions()
-	if tx.begun {
-		tx.batch.Queue("COMMIT")
-	}
-	if err := tx.Flush(ctx); err != nil {
-		return none, err
-	}
-	for _, fn := range tx.afterCommit {
-		fn()
-	}
-	return result, nil
 }
 
 func (db *DB) newTx(actor *access.Actor) *Tx {
@@ -162,13 +120,30 @@ func (tx *Tx) Flush(ctx context.Context) error {
 		err = tx.connect(ctx)
 	}
 	if err == nil {
-		tx.db.statements.Add(int64(batch.Len()))
-		ctx, takeBack := lend(ctx)
-		defer takeBack()
-		err = tx.conn.SendBatch(ctx, &batch).Close()
+		err = tx.send(ctx, &batch)
 	}
 	tx.err = translate(err)
+	// Work across tenants has no client to tell, so it logs its own failures.
+	if tx.Actor != nil {
+		logTrouble(ctx, tx.err)
+	}
 	return tx.err
+}
+
+func (tx *Tx) send(ctx context.Context, batch *pgx.Batch) error {
+	ctx, takeBack := lend(ctx)
+	defer takeBack()
+	if err := prepare(ctx, tx.conn.Conn(), batch); err != nil {
+		return err
+	}
+	tx.roundTrips++
+	tx.db.statements.Add(int64(batch.Len()))
+	tx.db.roundTrips.Add(1)
+	err := tx.conn.SendBatch(ctx, batch).Close()
+	if outdated(err) {
+		_ = tx.conn.Conn().Close(ctx) // The pool opens another.
+	}
+	return err
 }
 
 // connect waits for the party's turn, and takes a connection.

@@ -45,6 +45,12 @@ func (h *Handler) present(ctx context.Context, err error) *gqlerror.Error {
 			f = f.With("requestId", h.options.RequestID(ctx))
 		}
 	}
+	if store.MaybeApplied(ctx) {
+		f = f.With("maybeApplied", true)
+		if f.Code == fault.Unavailable {
+			f.Message = strings.TrimSuffix(f.Message, " Try again.") + " The change may have been saved: check before sending it again, unless it has an idempotency key."
+		}
+	}
 	extensions := map[string]any{"code": f.Code, "status": f.Code.Status()}
 	if maps.Copy(extensions, f.Details); f.Field != "" {
 		extensions["field"] = f.Field

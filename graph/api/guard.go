@@ -49,6 +49,7 @@ func (h *Handler) guard() {
 	h.server.SetQueryCache(documents)
 	h.server.Use(limit.Guard{Documents: documents})
 	h.server.Use(exactVariables{Schema()})
+	h.server.Use(retries{})
 	h.server.AroundResponses(h.timeOut)
 }
 

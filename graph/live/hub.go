@@ -18,6 +18,7 @@ import (
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
 	"github.com/docket/docket/store/change"
+	"github.com/docket/docket/store/fair"
 	"github.com/docket/docket/store/fault"
 )
 
@@ -34,7 +35,7 @@ type Hub struct {
 	schema  *ast.Schema
 	present graphql.ErrorPresenterFunc
 	// readers is a part of the pool, so that a change that wakes many views leaves connections to requests.
-	readers chan struct{}
+	readers *fair.Scheduler
 
 	mu      sync.Mutex
 	views   map[viewKey]*view
@@ -44,7 +45,7 @@ type Hub struct {
 // NewHub answers a hub that presents its errors as the server does.
 func NewHub(db *store.DB, present graphql.ErrorPresenterFunc) *Hub {
 	return &Hub{
-		db: db, present: present, readers: make(chan struct{}, max(db.Stat().MaxConns()/4, 1)),
+		db: db, present: present, readers: fair.New(int(db.Stat().MaxConns() / 2)),
 		views: map[viewKey]*view{}, callers: map[store.ID]int{},
 	}
 }
@@ -100,12 +101,13 @@ func Follow(ctx context.Context, space store.ID, after change.Cursor) error {
 	if v == nil {
 		v = &view{
 			reader: reader, query: newPageQuery(h.schema, after.ProjectID, op, field),
-			watch: change.WatchProject(h.db, actor.Tenant, after.ProjectID),
+			watch: change.WatchProject(h.db, actor.Tenant, after.ProjectID), audience: newAudience(store.PartyOf(actor)),
 		}
 		h.views[key] = v
 	}
 	h.callers[caller]++
 	v.members++
+	v.audience.join(store.PartyOf(actor))
 	subscribers.Add(ctx, 1)
 	s.view, s.at, s.lastRead = v, after, v.reads.Load()
 
@@ -117,6 +119,7 @@ func Follow(ctx context.Context, space store.ID, after change.Cursor) error {
 			delete(h.callers, caller)
 		}
 		if v.members--; v.members == 0 {
+			v.audience.leave()
 			delete(h.views, key)
 			v.watch.Close()
 			v.dropAll()

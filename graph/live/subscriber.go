@@ -64,10 +64,12 @@ func (s *subscriber) releasePage() {
 
 // read reads the page after the subscriber's cursor, for its whole view.
 func (s *subscriber) read(ctx context.Context) *page {
-	s.hub.readers <- struct{}{}
-	defer func() { <-s.hub.readers }()
-	// The others still want the page if this subscriber leaves.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), readTimeout)
+	release, err := s.hub.readers.Acquire(ctx, s.view.audience.party())
+	if err != nil {
+		return nil // Any member that is still there reads in its place.
+	}
+	defer release()
+	ctx, cancel := s.view.audience.outlast(ctx)
 	defer cancel()
 
 	grown := s.view.watch.Next()

@@ -46,10 +46,11 @@ func keyOf(reader *access.Actor, project store.ID, op *graphql.OperationContext,
 
 // view is what the subscribers with one viewKey share.
 type view struct {
-	reader  *access.Actor
-	query   *pageQuery
-	watch   *change.Watch
-	members int // The hub's lock guards it.
+	reader   *access.Actor
+	audience *audience
+	query    *pageQuery
+	watch    *change.Watch
+	members  int // The hub's lock guards it.
 	// reads counts the reads that have begun.
 	reads atomic.Int64
 

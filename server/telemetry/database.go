@@ -12,6 +12,7 @@ import (
 	"go.opentelemetry.io/otel/metric"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
 )
 
@@ -62,17 +63,17 @@ func (sqlTracer) TraceQueryStart(ctx context.Context, _ *pgx.Conn, _ pgx.TraceQu
 func (sqlTracer) TraceQueryEnd(context.Context, *pgx.Conn, pgx.TraceQueryEndData) {}
 
 // WatchPool reports a connection pool in the metrics until stop is called.
-func WatchPool(stat func() *pgxpool.Stat) (stop func() error, err error) {
+func WatchPool(db *store.DB) (stop func() error, err error) {
 	connections := must(meter.Int64ObservableGauge("docket.pool.connections", metric.WithDescription("Database connections, by state.")))
 	limit := must(meter.Int64ObservableGauge("docket.pool.limit", metric.WithDescription("The most connections that the pool opens.")))
 	waited := must(meter.Float64ObservableCounter("docket.pool.wait", metric.WithUnit("s"),
 		metric.WithDescription("Time spent waiting for a connection.")))
 	watch, err := meter.RegisterCallback(func(_ context.Context, o metric.Observer) error {
-		now := stat()
+		now, load := db.Stat(), db.Load()
 		o.ObserveInt64(connections, int64(now.AcquiredConns()), metric.WithAttributes(attribute.String("state", "used")))
 		o.ObserveInt64(connections, int64(now.IdleConns()), metric.WithAttributes(attribute.String("state", "idle")))
 		o.ObserveInt64(limit, int64(now.MaxConns()))
-		o.ObserveFloat64(waited, now.EmptyAcquireWaitTime().Seconds())
+		o.ObserveFloat64(waited, (now.EmptyAcquireWaitTime() + load.Connections.Waited + load.Writes.Waited).Seconds())
 		return nil
 	}, connections, limit, waited)
 	if err != nil {

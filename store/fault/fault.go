@@ -17,6 +17,7 @@ const (
 	Forbidden           Code = "FORBIDDEN"
 	NotFound            Code = "NOT_FOUND"
 	AlreadyExists       Code = "ALREADY_EXISTS"
+	AlreadyApplied      Code = "ALREADY_APPLIED"
 	InUse               Code = "IN_USE"
 	VersionConflict     Code = "VERSION_CONFLICT"
 	ParentDeleted       Code = "PARENT_DELETED"
@@ -52,7 +53,7 @@ func (c Code) Status() int {
 		return http.StatusForbidden
 	case NotFound, PersistedQueryNotFound:
 		return http.StatusNotFound
-	case AlreadyExists, InUse, VersionConflict, ParentDeleted, ProjectArchived,
+	case AlreadyExists, AlreadyApplied, InUse, VersionConflict, ParentDeleted, ProjectArchived,
 		TrackerUnbound, TrackerDisabled, TrackerClaimed, TrackerNotFiled:
 		return http.StatusConflict
 	case CursorExpired:
