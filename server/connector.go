@@ -25,7 +25,7 @@ type Trackers struct {
 	IssueURL               string        `placeholder:"URL" help:"A template such as https://portal.example/issues/{key}, for links to this server's own issues."`
 }
 
-func (t Trackers) secret(folder Folder) sharedSecret {
+func (t Trackers) sealingSecret(folder Folder) sharedSecret {
 	return sharedSecret{"DOCKET_TRACKER_SECRET", t.TrackerSecret, folder.Path("tracker-secret")}
 }
 
@@ -40,7 +40,7 @@ func (s *Server) connectTrackers(context.Context) error {
 	if slices.ContainsFunc(cfg.TrackerAllowedHosts, func(host string) bool { return strings.ContainsAny(host, "/*") }) {
 		return errors.New("DOCKET_TRACKER_ALLOWED_HOSTS takes hosts such as git.internal or 10.0.0.5:3000, not URLs, ranges or patterns")
 	}
-	secret, err := cfg.secret(s.cfg.Folder).value()
+	secret, err := cfg.sealingSecret(s.cfg.Folder).value()
 	if err != nil {
 		return err
 	}

@@ -32,14 +32,14 @@ func (s Signer) Mint(folder Folder, actor *access.Actor, lifetime time.Duration)
 	if s.AuthOIDCOnly {
 		return "", errors.New("with DOCKET_AUTH_OIDC_ONLY, only the OIDC issuer can make tokens")
 	}
-	secret, err := s.secret(folder).value()
+	secret, err := s.signingSecret(folder).value()
 	if err != nil {
 		return "", err
 	}
 	return auth.Mint(secret, actor, time.Now().Add(lifetime))
 }
 
-func (s Signer) secret(folder Folder) sharedSecret {
+func (s Signer) signingSecret(folder Folder) sharedSecret {
 	return sharedSecret{"DOCKET_AUTH_SECRET", s.AuthSecret, folder.Path("auth-secret")}
 }
 
@@ -55,7 +55,7 @@ func (s *Server) trustTokens(context.Context) (err error) {
 		Claims: auth.Claims{Tenant: id.OIDCTenantClaim, Spaces: id.OIDCSpacesClaim, Workspaces: id.OIDCWorkspacesClaim},
 	}}
 	if !id.AuthOIDCOnly {
-		secret, err := id.secret(s.cfg.Folder).value()
+		secret, err := id.signingSecret(s.cfg.Folder).value()
 		if err != nil {
 			return err
 		}

@@ -37,7 +37,7 @@ func (s *Server) agreeOnSecrets(ctx context.Context) error {
 	_, err := store.AcrossTenants(ctx, s.db, func(tx *store.Tx) (struct{}, error) {
 		var refusal error
 		if !s.cfg.AuthOIDCOnly {
-			refusal = s.cfg.Signer.secret(s.cfg.Folder).agree(ctx, tx)
+			refusal = s.cfg.signingSecret(s.cfg.Folder).agree(ctx, tx)
 		}
 		return struct{}{}, errors.Join(refusal, s.agreeOnTrackerSecret(ctx, tx))
 	})
@@ -46,7 +46,7 @@ func (s *Server) agreeOnSecrets(ctx context.Context) error {
 
 // agreeOnTrackerSecret generates no secret for a database with credentials, which may be older than any fingerprint.
 func (s *Server) agreeOnTrackerSecret(ctx context.Context, tx *store.Tx) error {
-	secret := s.cfg.Trackers.secret(s.cfg.Folder)
+	secret := s.cfg.sealingSecret(s.cfg.Folder)
 	if _, err := os.Stat(secret.path); secret.given == "" && errors.Is(err, fs.ErrNotExist) {
 		sealed, err := store.Value[bool](ctx, tx, store.SQL("SELECT EXISTS (SELECT FROM tracker_credential)"))
 		if err != nil {
