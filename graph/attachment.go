@@ -36,6 +36,11 @@ func (attachmentResolver) Uploader(ctx context.Context, attachments []*attachmen
 }
 
 func (mutationResolver) CreateAttachment(ctx context.Context, in attachment.CreateInput) (*model.AttachmentPayload, error) {
+	done, err := attachment.AwaitTurn(ctx, reader(ctx).DB(), reader(ctx).Actor, in)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
 	saved, err := write(ctx, attachment.Create, in)
 	return &model.AttachmentPayload{Attachment: saved}, err
 }
