@@ -2,27 +2,37 @@ package store
 
 import (
 	"context"
+	"hash/maphash"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"github.com/jackc/pgx/v5"
 )
 
-// PostgreSQL keeps up to a hundred times a prepared statement's text, on each connection, and filters come in
+// PostgreSQL keeps well over a hundred times a prepared statement's text, on each connection, and filters come in
 // endless shapes. pgx's own cache counts statements whatever their size, so this one takes its place.
 const (
-	// preparedBytes is how much text one connection keeps prepared.
-	preparedBytes = 128 << 10
+	// hotBytes and coldBytes are how much text one connection keeps prepared.
+	hotBytes, coldBytes = 80 << 10, 16 << 10
 	// statementOverhead stands for what even the shortest statement takes.
 	statementOverhead = 128
 	// maxHotBytes keeps a few large statements from displacing many small ones.
-	maxHotBytes = preparedBytes / 10
+	maxHotBytes = hotBytes / 8
+	// rememberedDrops is how many dropped statements count as used when they come again.
+	rememberedDrops = 256
 )
 
 // prepared is a segmented LRU of a connection's statements. One becomes hot at its second use,
 // and any number that are used once displace only each other.
-type prepared struct{ cold, hot segment }
+type prepared struct {
+	cold, hot segment
+	// dropped holds hashes.
+	dropped *simplelru.LRU[uint64, struct{}]
+}
+
+var statementSeed = maphash.MakeSeed()
 
 type segment struct {
 	*simplelru.LRU[string, struct{}]
@@ -34,8 +44,9 @@ func preparedOn(conn *pgx.Conn) *prepared {
 	p, ok := conn.PgConn().CustomData()[name].(*prepared)
 	if !ok {
 		p = new(prepared)
+		p.dropped, _ = simplelru.NewLRU[uint64, struct{}](rememberedDrops, nil) // The sizes are valid.
 		for _, s := range []*segment{&p.cold, &p.hot} {
-			s.LRU, _ = simplelru.NewLRU(math.MaxInt, func(sql string, _ struct{}) { s.bytes -= len(sql) + statementOverhead }) // The size is valid.
+			s.LRU, _ = simplelru.NewLRU(math.MaxInt, func(sql string, _ struct{}) { s.bytes -= len(sql) + statementOverhead })
 		}
 		conn.PgConn().CustomData()[name] = p
 	}
@@ -47,12 +58,13 @@ func (s *segment) add(sql string) {
 	s.bytes += len(sql) + statementOverhead
 }
 
-// prepare makes sure that the connection has every statement of a batch prepared.
+// prepare makes sure that the connection has the statements of a batch prepared.
 func prepare(ctx context.Context, conn *pgx.Conn, batch *pgx.Batch) error {
 	p := preparedOn(conn)
 	var missing []string
 	for _, q := range batch.QueuedQueries {
-		if !p.use(q.SQL) && !slices.Contains(missing, q.SQL) {
+		// Inserts are long, but have few shapes, so they are left to pgx.
+		if !strings.HasPrefix(q.SQL, "INSERT") && !p.use(q.SQL) && !slices.Contains(missing, q.SQL) {
 			missing = append(missing, q.SQL)
 		}
 	}
@@ -66,7 +78,9 @@ func prepare(ctx context.Context, conn *pgx.Conn, batch *pgx.Batch) error {
 		if _, err := conn.Prepare(ctx, sql, sql); err != nil {
 			return err
 		}
-		p.cold.add(sql)
+		if p.cold.add(sql); p.dropped.Remove(maphash.String(statementSeed, sql)) {
+			p.use(sql)
+		}
 	}
 	return nil
 }
@@ -79,7 +93,7 @@ func (p *prepared) use(sql string) bool {
 	_, cold := p.cold.Get(sql)
 	if cold && len(sql) <= maxHotBytes {
 		p.cold.Remove(sql)
-		for p.hot.add(sql); p.hot.bytes > preparedBytes*3/4; {
+		for p.hot.add(sql); p.hot.bytes > hotBytes; {
 			oldest, _, _ := p.hot.RemoveOldest()
 			p.cold.add(oldest)
 		}
@@ -90,7 +104,7 @@ func (p *prepared) use(sql string) bool {
 // trim deallocates cold statements that the batch does not need: all large ones, and the oldest while there are too many.
 func (p *prepared) trim(ctx context.Context, conn *pgx.Conn, batch *pgx.Batch) error {
 	for _, sql := range p.cold.Keys() {
-		fits := len(sql) <= maxHotBytes && p.cold.bytes+p.hot.bytes <= preparedBytes
+		fits := len(sql) <= maxHotBytes && p.cold.bytes <= coldBytes
 		if fits || slices.ContainsFunc(batch.QueuedQueries, func(q *pgx.QueuedQuery) bool { return q.SQL == sql }) {
 			continue
 		}
@@ -98,6 +112,7 @@ func (p *prepared) trim(ctx context.Context, conn *pgx.Conn, batch *pgx.Batch) e
 			return err
 		}
 		p.cold.Remove(sql)
+		p.dropped.Add(maphash.String(statementSeed, sql), struct{}{})
 	}
 	return nil
 }

@@ -36,7 +36,7 @@ func TestEndlessShapesStayBoundedAndLeaveHotStatementsPrepared(t *testing.T) {
 	}
 	bytes, err := store.Value[int](ctx, tx, store.SQL("SELECT sum(length(statement)) FROM pg_prepared_statements"))
 	require.NoError(t, err)
-	assert.Less(t, bytes, 130<<10)
+	assert.Less(t, bytes, 20<<10)
 	assert.Equal(t, first, preparedAt())
 }
 
