@@ -22,7 +22,7 @@ type Builders interface {
 	NewDelete() *bun.DeleteQuery
 }
 
-// Bun builds statements for Tx.Queue, All and their like; the linter refuses a query's own Scan and Exec.
+// Bun builds statements for Tx.Queue, All and their like; a query's own Scan and Exec have no connection.
 // Its dialect binds values where Bun would write them into the text, so each statement is prepared once
 // and no user's text is ever part of one.
 // In a Bun query, pass slices, pointers and varying numbers through Bind; SQL does so itself.
