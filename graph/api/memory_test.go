@@ -14,6 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/docket/docket/graph/graphtest"
+	"github.com/docket/docket/server/servertest"
+	"github.com/docket/docket/store/access"
 	"github.com/docket/docket/store/budget"
 	"github.com/docket/docket/store/fault"
 	"github.com/docket/docket/store/storetest"
@@ -167,6 +169,7 @@ func TestAPayloadWithNoRoomIsRefusedAndTheChangeStays(t *testing.T) {
 	refusal := p.Fails(fault.Unavailable, `mutation { createIssue(input: {projectId: "WEB", title: "Saved"}) {
 		issue { project { issues { nodes { description } } } } } }`)
 	assert.Contains(t, refusal.Get("message").Str, "memory budget")
+	assert.True(t, refusal.Get("extensions.maybeApplied").Bool())
 	assert.Equal(t, "Saved", p.Do(`{ issue(id: "WEB-9") { title } }`).Get("issue.title").Str)
 }
 
@@ -176,9 +179,9 @@ func TestAQueryWhoseTurnDoesNotComeIsRefusedWithTheReason(t *testing.T) {
 		p.NewIssue("Long", vars{"description": longText})
 	}
 	defer p.fill()()
-	// The queue is full once those in it hold their part of the budget.
-	for i := range 3 {
-		_, queued := p.memory.Open(t.Context())
+	// The queue is full for a tenant once its requests there hold their part of the budget.
+	for i := range 2 {
+		_, queued := p.memory.Open(access.WithActor(t.Context(), p.Actor))
 		defer queued.Close()
 		queued.Settle(budgetSize / 64)
 		p.running.Go(func() { queued.InTurn(p.streams, p.stall) })
@@ -194,6 +197,8 @@ func TestAnIdleConnectionKeepsNothingOfItsLastRequest(t *testing.T) {
 		p.NewIssue("Long", vars{"description": longText})
 	}
 	before := liveHeap()
-	p.Do(`{ issues { nodes { description } } }`)
-	assert.Less(t, liveHeap()-before, issues*len(longText)/2)
+	answer := p.serve(p.Handler, get(`{ issues { nodes { description } } }`))
+	p.resume()
+	assert.Greater(t, answer.taken, issues*len(longText))
+	servertest.Eventually(t, "the rows to be collected", func() bool { return liveHeap()-before < issues*len(longText)/2 })
 }

@@ -1,16 +1,10 @@
 package selection
 
-import (
-	"reflect"
-	"runtime"
-)
+import "reflect"
 
 const (
 	// payStep is how many bytes a run owes before it pays, to keep the budget's lock off the path of small answers.
 	payStep = 4 << 10
-	// A run that has taken more than yieldAfter lets other goroutines go first at each payment. A few such runs
-	// would otherwise each keep a core for 10 ms at every step of a small request.
-	yieldAfter = 1 << 20
 	// parentBytes is what a batch takes for a parent: its entry, and as much again as the slice grows.
 	parentBytes = 32
 	// indexedBytes is what a parent takes in a batch's index, and rowBytes what each of its occurrences takes.
@@ -34,9 +28,7 @@ func (r *run) pay() {
 			r.over = true
 			return
 		}
-		if r.taken += owed; r.taken > yieldAfter {
-			runtime.Gosched()
-		}
+		r.taken += owed
 	}
 }
 

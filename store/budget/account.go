@@ -3,6 +3,7 @@ package budget
 import (
 	"context"
 	"math"
+	"runtime"
 	"time"
 
 	"github.com/docket/docket/store/access"
@@ -21,6 +22,10 @@ type Account struct {
 	// turn is set while the account has the turn, and closes when it may wait no longer.
 	turn <-chan struct{}
 }
+
+// A request that holds more than yieldAfter lets other goroutines go first whenever it takes more. A crowd of
+// such requests would otherwise each keep a core for 10 ms at every step of a small one.
+const yieldAfter = 2 << 20
 
 type accountKey struct{}
 
@@ -49,9 +54,18 @@ func (a *Account) Budget() *Budget { return a.budget }
 // Take adds n bytes to the account. Where there is no room it returns ErrShort at once, unless the account has the turn.
 // It returns LIMIT_EXCEEDED where no wait would help.
 func (a *Account) Take(n int) error {
+	a.budget.mu.Lock()
+	err := a.take(n)
+	large := a.held > yieldAfter
+	a.budget.mu.Unlock()
+	if large {
+		runtime.Gosched()
+	}
+	return err
+}
+
+func (a *Account) take(n int) error {
 	b := a.budget
-	b.mu.Lock()
-	defer b.mu.Unlock()
 	for {
 		switch {
 		case a.closed || a.ceiling > 0 && a.held+n > a.ceiling:

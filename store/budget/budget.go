@@ -25,6 +25,7 @@ const (
 	callerReservePart = 32 // What one caller may hold of it.
 	smallPart         = 64 // The largest request that may use it.
 	queuePart         = 32 // What the requests in the queue may hold together.
+	tenantQueuePart   = 64 // What one tenant's requests in it may hold.
 	pinnedPart        = 4  // What one caller's subscriptions may hold.
 )
 

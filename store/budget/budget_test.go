@@ -99,7 +99,7 @@ func TestAllRequestsFinishWithinTheBudget(t *testing.T) {
 			errs := make([]error, len(requests))
 			for i, steps := range requests {
 				account := open(b, []string{"a/x", "a/y", "b/x"}[i%3])
-				require.NoError(t, account.Take(10))
+				require.NoError(t, account.Take(5))
 				grow := func() {
 					for _, n := range steps {
 						time.Sleep(time.Millisecond)
@@ -110,7 +110,7 @@ func TestAllRequestsFinishWithinTheBudget(t *testing.T) {
 				}
 				running.Go(func() {
 					defer account.Close()
-					if grow(); account.Settle(10) {
+					if grow(); account.Settle(5) {
 						account.InTurn(context.Background(), grow)
 					}
 				})
@@ -120,6 +120,23 @@ func TestAllRequestsFinishWithinTheBudget(t *testing.T) {
 			require.LessOrEqual(t, b.Stat().Peak, size)
 			require.Zero(t, b.Stat().Used)
 		})
+	})
+}
+
+func TestOneTenantCannotFillTheQueue(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b, hog := filled(t)
+		for _, caller := range []string{"acme/a", "acme/b", "acme/c", "acme/d", "other/ana"} {
+			account := open(b, caller)
+			require.NoError(t, account.Take(small))
+			go func() {
+				defer account.Close()
+				assert.Equal(t, caller == "acme/c" || caller == "acme/d", account.Wait(t.Context(), 1000) != nil, caller)
+			}()
+			synctest.Wait()
+		}
+		hog.Close()
+		synctest.Wait()
 	})
 }
 

@@ -2,6 +2,7 @@ package budget
 
 import (
 	"io"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -35,6 +36,9 @@ func (s *Sender) Send(w io.Writer, parts ...[]byte) error {
 			s.watch(true)
 			if _, err := w.Write(piece); err != nil {
 				return err
+			}
+			if len(part) > yieldAfter {
+				runtime.Gosched()
 			}
 		}
 	}

@@ -10,7 +10,7 @@ func (p party) wholeTenant() party { return party{tenant: p.tenant, everyone: tr
 
 // share is what a party has of the parts of a budget that are rationed. A party with none has no entry.
 type share struct {
-	reserved, pinned int
+	reserved, pinned, queued int
 	// queueing counts the party's requests that have or want the turn. line lets one of them at a time go on.
 	queueing int
 	line     chan struct{}

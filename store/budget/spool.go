@@ -1,6 +1,7 @@
 package budget
 
 import (
+	"bufio"
 	"bytes"
 	"fmt"
 	"io"
@@ -47,7 +48,12 @@ func (s *Spool) Append(r io.Reader) (*io.SectionReader, error) {
 			return nil, err
 		}
 	}
-	_, err := io.Copy((*spoolFile)(s), r)
+	// A multipart reader returns 4 KiB at a time, which is too little for a system call.
+	buffered := bufio.NewWriterSize((*spoolFile)(s), SpoolMemory)
+	_, err := buffered.ReadFrom(r)
+	if err == nil {
+		err = buffered.Flush()
+	}
 	return io.NewSectionReader(s, start, s.size-start), err
 }
 

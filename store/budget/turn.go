@@ -34,6 +34,7 @@ func (a *Account) InTurn(ctx context.Context, work func()) bool {
 
 	b.mu.Lock()
 	b.queued -= held
+	b.changeShares(a.caller, func(s *share) { s.queued -= held })
 	b.stat.Waiting--
 	if passed == len(lines) {
 		a.turn = ctx.Done()
@@ -60,7 +61,7 @@ func (a *Account) enqueue() (lines []chan struct{}, held int) {
 	b := a.budget
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if a.ceiling > 0 || b.queued+a.held > b.size/queuePart {
+	if a.ceiling > 0 || b.queued+a.held > b.size/queuePart || b.shareOf(a.caller.wholeTenant()).queued+a.held > b.size/tenantQueuePart {
 		return nil, 0
 	}
 	b.queued += a.held
@@ -68,6 +69,7 @@ func (a *Account) enqueue() (lines []chan struct{}, held int) {
 	b.wake()
 	b.changeShares(a.caller, func(s *share) {
 		s.queueing++
+		s.queued += a.held
 		lines = append(lines, s.line)
 	})
 	return append(lines, b.turn), a.held
