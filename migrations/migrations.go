@@ -72,7 +72,7 @@ func load() (*migrate.Migrations, error) {
 func atomically(script string) func(context.Context, *migrate.Migrator, *migrate.Migration) error {
 	return func(ctx context.Context, migrator *migrate.Migrator, migration *migrate.Migration) error {
 		return migrator.DB().RunInTx(ctx, nil, func(ctx context.Context, tx bun.Tx) error {
-			if _, err := tx.Tx.ExecContext(ctx, script); err != nil {
+			if err := runSteps(ctx, tx, migration, script); err != nil {
 				return err
 			}
 			_, err := tx.ExecContext(ctx, "INSERT INTO ? (name, group_id) VALUES (?, ?)",
