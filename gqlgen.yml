@@ -72,7 +72,7 @@ models:
   IssueOrderField: { model: github.com/docket/docket/store/issue.OrderField }
   OrderDirection: { model: github.com/docket/docket/store/issue.Direction }
   IssueGrouping: { model: github.com/docket/docket/store/issue.Grouping }
-  IssueGroup: { model: github.com/docket/docket/store/issue.Group }
+  IssueGroup: { model: github.com/docket/docket/store/issue/query.Group }
   SearchSource: { model: github.com/docket/docket/store/search.Source }
   IssuePatch: { model: github.com/docket/docket/store/issue.Patch }
   CreateIssueInput: { model: github.com/docket/docket/store/issue.CreateInput }
@@ -87,7 +87,8 @@ models:
 
   # Around an issue
   Activity: { model: github.com/docket/docket/store/activity.Activity }
-  ActivityKind: { model: github.com/docket/docket/store/activity.Kind }
+  ActivityKind: { model: github.com/docket/docket/store/change.ActivityKind }
+  ActivityFilter: { model: github.com/docket/docket/store/activity.Filter }
   ActivityValue: { model: github.com/docket/docket/store/activity.Value }
   CreateCommentInput: { model: github.com/docket/docket/store/comment.CreateInput }
   UpdateCommentInput: { model: github.com/docket/docket/store/comment.UpdateInput }

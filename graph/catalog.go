@@ -40,7 +40,7 @@ func (mutationResolver) CreateStatus(ctx context.Context, in catalog.CreateStatu
 }
 
 func (mutationResolver) UpdateStatus(ctx context.Context, in catalog.UpdateStatusInput) (*model.StatusPayload, error) {
-	saved, err := write(ctx, catalog.UpdateStatus, in)
+	saved, err := write(ctx, admin.UpdateStatus, in)
 	return &model.StatusPayload{Status: saved}, err
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/docket/docket/graph/model"
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
+	"github.com/docket/docket/store/activity"
 	"github.com/docket/docket/store/change"
 	"github.com/docket/docket/store/issue"
 	"github.com/docket/docket/store/project"
@@ -88,4 +89,14 @@ func (changeResolver) Issue(ctx context.Context, changes []*change.Entry) ([]*is
 
 func (changeResolver) Actor(ctx context.Context, changes []*change.Entry) ([]*user.User, error) {
 	return people(ctx, changes, func(c *change.Entry) store.ID { return c.ActorID })
+}
+
+func (changeResolver) Project(ctx context.Context, changes []*change.Entry) ([]*project.Project, error) {
+	return one(ctx, project.Projects, changes, func(c *change.Entry) store.ID { return c.ProjectID })
+}
+
+func (changeResolver) Activities(ctx context.Context, changes []*change.Entry) ([][]*activity.Activity, error) {
+	return merged(ctx, changes, func(changes []*change.Entry) ([][]*activity.Activity, error) {
+		return activity.AddedBy(ctx, reader(ctx), changes)
+	})
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/catalog"
 	"github.com/docket/docket/store/issue"
+	"github.com/docket/docket/store/issue/query"
 	"github.com/docket/docket/store/project"
 	"github.com/docket/docket/store/sprint"
 	"github.com/docket/docket/store/user"
@@ -96,7 +97,7 @@ func (issueResolver) Parent(ctx context.Context, issues []*issue.Issue) ([]*issu
 }
 
 func (issueResolver) Matches(ctx context.Context, issues []*issue.Issue, filter *issue.Filter) ([]bool, error) {
-	return issue.Matches(ctx, reader(ctx), store.Map(issues, issue.IDOf), filter)
+	return query.Passes(ctx, reader(ctx), store.Map(issues, issue.IDOf), filter)
 }
 
 func (r issueResolver) PurgeAt(_ context.Context, issues []*issue.Issue) ([]*time.Time, error) {

@@ -8,6 +8,7 @@ import (
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/board"
 	"github.com/docket/docket/store/issue"
+	"github.com/docket/docket/store/issue/query"
 	"github.com/docket/docket/store/project"
 	"github.com/docket/docket/store/sprint"
 )
@@ -17,11 +18,11 @@ type issueConnectionResolver struct{ *root }
 func (r *root) IssueConnection() exec.IssueConnectionResolver { return issueConnectionResolver{r} }
 
 // listIssues returns a connection for each parent, on the list that scope gives it.
-func listIssues[P comparable](ctx context.Context, parents []P, scope func([]P) issue.Scope,
+func listIssues[P comparable](ctx context.Context, parents []P, scope func([]P) query.Scope,
 	filter *issue.Filter, order *issue.Order, args store.PageArgs,
 ) ([]*model.IssueConnection, error) {
 	return merged(ctx, parents, func(parents []P) ([]*model.IssueConnection, error) {
-		listing, err := issue.List(ctx, reader(ctx), scope(parents), filter, order, args)
+		listing, err := query.List(ctx, reader(ctx), scope(parents), filter, order, args)
 		if err != nil {
 			return nil, err
 		}
@@ -36,11 +37,11 @@ func listIssues[P comparable](ctx context.Context, parents []P, scope func([]P) 
 func (r queryResolver) Issues(ctx context.Context,
 	filter *issue.Filter, order *issue.Order, first *int, after *string, last *int, before *string,
 ) (*model.IssueConnection, error) {
-	everywhere, err := issue.Everywhere(ctx, reader(ctx))
+	everywhere, err := query.Everywhere(ctx, reader(ctx))
 	if err != nil {
 		return nil, err
 	}
-	lists, err := listIssues(ctx, []queryResolver{r}, func([]queryResolver) issue.Scope { return everywhere },
+	lists, err := listIssues(ctx, []queryResolver{r}, func([]queryResolver) query.Scope { return everywhere },
 		filter, order, store.PageArgs{First: first, After: after, Last: last, Before: before})
 	return store.First(lists), err
 }
@@ -48,28 +49,28 @@ func (r queryResolver) Issues(ctx context.Context,
 func (projectResolver) Issues(ctx context.Context, projects []*project.Project,
 	filter *issue.Filter, order *issue.Order, first *int, after *string, last *int, before *string,
 ) ([]*model.IssueConnection, error) {
-	return listIssues(ctx, projects, issue.InProjects, filter, order, store.PageArgs{First: first, After: after, Last: last, Before: before})
+	return listIssues(ctx, projects, query.InProjects, filter, order, store.PageArgs{First: first, After: after, Last: last, Before: before})
 }
 
 func (projectResolver) DeletedIssues(ctx context.Context, projects []*project.Project, first *int, after *string) ([]*model.IssueConnection, error) {
-	return listIssues(ctx, projects, issue.InTrash, nil, nil, store.PageArgs{First: first, After: after})
+	return listIssues(ctx, projects, query.InTrash, nil, nil, store.PageArgs{First: first, After: after})
 }
 
 func (boardColumnResolver) Issues(ctx context.Context, columns []*board.Column, filter *issue.Filter, first *int, after *string) ([]*model.IssueConnection, error) {
-	return listIssues(ctx, columns, issue.InColumns, filter, nil, store.PageArgs{First: first, After: after})
+	return listIssues(ctx, columns, query.InColumns, filter, nil, store.PageArgs{First: first, After: after})
 }
 
 func (sprintResolver) Issues(ctx context.Context, sprints []*sprint.Sprint, filter *issue.Filter, first *int, after *string) ([]*model.IssueConnection, error) {
-	return listIssues(ctx, sprints, issue.InSprints, filter, nil, store.PageArgs{First: first, After: after})
+	return listIssues(ctx, sprints, query.InSprints, filter, nil, store.PageArgs{First: first, After: after})
 }
 
 func (issueResolver) Children(ctx context.Context, issues []*issue.Issue, filter *issue.Filter, first *int, after *string) ([]*model.IssueConnection, error) {
-	return listIssues(ctx, issues, issue.Under, filter, nil, store.PageArgs{First: first, After: after})
+	return listIssues(ctx, issues, query.Under, filter, nil, store.PageArgs{First: first, After: after})
 }
 
-func (issueConnectionResolver) Groups(ctx context.Context, lists []*model.IssueConnection, by issue.Grouping, fieldID *string) ([][]*issue.Group, error) {
-	counted := map[*issue.Listing][][]*issue.Group{}
-	groups := make([][]*issue.Group, len(lists))
+func (issueConnectionResolver) Groups(ctx context.Context, lists []*model.IssueConnection, by issue.Grouping, fieldID *string) ([][]*query.Group, error) {
+	counted := map[*query.Listing][][]*query.Group{}
+	groups := make([][]*query.Group, len(lists))
 	for n, list := range lists {
 		if counted[list.Listing] == nil {
 			var err error

@@ -23,6 +23,11 @@ func (queryResolver) Project(ctx context.Context, ref string) (*project.Project,
 	return project.Projects.Lookup(ctx, reader(ctx), ref)
 }
 
+func (queryResolver) Projects(ctx context.Context, archived *bool, first *int, after *string) (*model.ProjectConnection, error) {
+	listing, err := project.ListAll(ctx, reader(ctx), archived, store.PageArgs{First: first, After: after})
+	return model.Connections(ctx, listing, 1)[0], err
+}
+
 func (projectResolver) Space(_ context.Context, projects []*project.Project) ([]*model.Space, error) {
 	return store.Map(projects, func(p *project.Project) *model.Space { return &model.Space{ID: p.SpaceID} }), nil
 }

@@ -16,6 +16,10 @@ type sprintResolver struct{ *root }
 
 func (r *root) Sprint() exec.SprintResolver { return sprintResolver{r} }
 
+func (queryResolver) Sprint(ctx context.Context, id string) (*sprint.Sprint, error) {
+	return sprint.Sprints.Lookup(ctx, reader(ctx), id)
+}
+
 func (projectResolver) Sprints(ctx context.Context, projects []*project.Project, states []sprint.State) ([][]*sprint.Sprint, error) {
 	return cached(ctx, sprint.Sprints, projects, func(sprints store.Set[sprint.Sprint], p *project.Project) []*sprint.Sprint {
 		return store.Filter(sprints.Of(p.ID), func(s *sprint.Sprint) bool { return states == nil || slices.Contains(states, s.State) })

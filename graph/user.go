@@ -19,6 +19,10 @@ func (queryResolver) Viewer(ctx context.Context) (*user.User, error) {
 	return store.First(viewer), err
 }
 
+func (queryResolver) User(ctx context.Context, ref string) (*user.User, error) {
+	return user.Lookup(ctx, reader(ctx), ref)
+}
+
 func (queryResolver) Users(ctx context.Context, search *string, first *int, after *string) (*model.UserConnection, error) {
 	listing, err := user.List(reader(ctx), search, store.PageArgs{First: first, After: after})
 	return model.Connections(ctx, listing, 1)[0], err

@@ -85,7 +85,7 @@ func (j *job) addBatch(ctx context.Context, tx *store.Tx, batch []*issuecsv.Reco
 		entries = append(entries, &imported.Issue{ProjectID: j.projectID, Ref: r.Ref(), SourceID: r.ID, IssueID: i.ID, Number: i.Number})
 		relations = append(relations, j.relationsOf(r)...)
 	}
-	comment.Add(tx, j.projectID, comments...)
+	comment.Import(tx, j.projectID, comments...)
 	store.Insert(tx, entries...)
 	imported.Expect(tx, j.projectID, relations)
 	return records, nil
@@ -106,6 +106,7 @@ func (j *job) inputOf(r *issuecsv.Record) *issue.CreateInput {
 		SprintID:    reference(j.found.sprints[keyOfSprint(r.Sprint)]),
 		Origin: &issue.Origin{
 			Number: r.Number, ReporterID: j.found.people[r.Reporter.Subject], CreatedAt: cmp.Or(r.Created, r.Updated), UpdatedAt: r.Updated,
+			Imported: true,
 		},
 	}
 	for p := issue.NoPriority; p <= issue.Urgent; p++ {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/docket/docket/store/idempotency"
 	"github.com/docket/docket/store/issue"
+	"github.com/docket/docket/store/issue/rebalance"
 )
 
 // Maintenance says how long things are kept.
@@ -20,8 +21,8 @@ func (s *Server) maintain(context.Context) error {
 	if retention < 0 {
 		return errors.New("DOCKET_TRASH_RETENTION must not be negative")
 	}
-	s.addJob("rebalance", every(500*time.Millisecond, func(ctx context.Context) error { return issue.Rebalance(ctx, s.db) }))
-	s.addJob("forget old ranks", every(time.Hour, func(ctx context.Context) error { return issue.ForgetOldRanks(ctx, s.db, time.Now()) }))
+	s.addJob("rebalance", every(500*time.Millisecond, func(ctx context.Context) error { return rebalance.Run(ctx, s.db) }))
+	s.addJob("forget old ranks", every(time.Hour, func(ctx context.Context) error { return rebalance.ForgetOldRanks(ctx, s.db, time.Now()) }))
 	s.addJob("forget idempotency keys", every(time.Minute, func(ctx context.Context) error { return idempotency.Prune(ctx, s.db) }))
 	if retention > 0 {
 		s.addJob("purge", every(min(max(retention/2, time.Second), time.Minute), func(ctx context.Context) error {

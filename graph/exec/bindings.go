@@ -21,6 +21,7 @@ import (
 	"github.com/docket/docket/store/change"
 	"github.com/docket/docket/store/comment"
 	"github.com/docket/docket/store/issue"
+	"github.com/docket/docket/store/issue/query"
 	"github.com/docket/docket/store/ledger"
 	"github.com/docket/docket/store/link"
 	"github.com/docket/docket/store/project"
@@ -38,8 +39,14 @@ func Bindings(schema graphql.ExecutableSchema) selection.Bindings {
 		PassiveDirectives: []string{"defer", "deprecated", "include", "oneOf", "skip", "specifiedBy"},
 		Objects: map[string]selection.Object{
 			"Activity": {Model: reflect.TypeFor[activity.Activity](), Fields: map[string]selection.Field{
-				"id":        selection.Member[activity.Activity]("ID"),
-				"kind":      selection.Member[activity.Activity]("Kind"),
+				"id":   selection.Member[activity.Activity]("ID"),
+				"kind": selection.Member[activity.Activity]("Kind"),
+				"issue": selection.Resolver(func(ctx context.Context, fc *graphql.FieldContext, obj []*activity.Activity) ([]*issue.Issue, error) {
+					return e.Resolvers.Activity().Issue(ctx, obj)
+				}),
+				"comment": selection.Resolver(func(ctx context.Context, fc *graphql.FieldContext, obj []*activity.Activity) ([]*comment.Comment, error) {
+					return e.Resolvers.Activity().Comment(ctx, obj)
+				}),
 				"field":     selection.Member[activity.Activity]("Field"),
 				"fieldName": selection.Member[activity.Activity]("FieldName"),
 				"from": selection.Method(func(ctx context.Context, fc *graphql.FieldContext, obj *activity.Activity) (*activity.Value, error) {
@@ -75,7 +82,9 @@ func Bindings(schema graphql.ExecutableSchema) selection.Bindings {
 			}},
 			"ActivityValue": {Model: reflect.TypeFor[activity.Value](), Fields: map[string]selection.Field{
 				"refId": selection.Member[activity.Value]("RefID"),
-				"text":  selection.Member[activity.Value]("Text"),
+				"text": selection.Resolver(func(ctx context.Context, fc *graphql.FieldContext, obj []*activity.Value) ([]string, error) {
+					return e.Resolvers.ActivityValue().Text(ctx, obj)
+				}),
 			}},
 			"Attachment": {Model: reflect.TypeFor[attachment.Attachment](), Fields: map[string]selection.Field{
 				"id":          selection.Member[attachment.Attachment]("ID"),
@@ -132,6 +141,12 @@ func Bindings(schema graphql.ExecutableSchema) selection.Bindings {
 				}),
 				"issue": selection.Resolver(func(ctx context.Context, fc *graphql.FieldContext, obj []*change.Entry) ([]*issue.Issue, error) {
 					return e.Resolvers.Change().Issue(ctx, obj)
+				}),
+				"activities": selection.Resolver(func(ctx context.Context, fc *graphql.FieldContext, obj []*change.Entry) ([][]*activity.Activity, error) {
+					return e.Resolvers.Change().Activities(ctx, obj)
+				}),
+				"project": selection.Resolver(func(ctx context.Context, fc *graphql.FieldContext, obj []*change.Entry) ([]*project.Project, error) {
+					return e.Resolvers.Change().Project(ctx, obj)
 				}),
 				"actor": selection.Resolver(func(ctx context.Context, fc *graphql.FieldContext, obj []*change.Entry) ([]*user.User, error) {
 					return e.Resolvers.Change().Actor(ctx, obj)
@@ -330,10 +345,12 @@ func Bindings(schema graphql.ExecutableSchema) selection.Bindings {
 				}).WithArguments(func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 					return ec(ctx).fieldContext_Issue_matches(ctx, field)
 				}),
-				"version":   selection.Member[issue.Issue]("Version"),
-				"createdAt": selection.Member[issue.Issue]("CreatedAt"),
-				"updatedAt": selection.Member[issue.Issue]("UpdatedAt"),
-				"deletedAt": selection.Member[issue.Issue]("DeletedAt"),
+				"version":     selection.Member[issue.Issue]("Version"),
+				"createdAt":   selection.Member[issue.Issue]("CreatedAt"),
+				"updatedAt":   selection.Member[issue.Issue]("UpdatedAt"),
+				"startedAt":   selection.Member[issue.Issue]("StartedAt"),
+				"completedAt": selection.Member[issue.Issue]("CompletedAt"),
+				"deletedAt":   selection.Member[issue.Issue]("DeletedAt"),
 				"purgeAt": selection.Resolver(func(ctx context.Context, fc *graphql.FieldContext, obj []*issue.Issue) ([]*time.Time, error) {
 					return e.Resolvers.Issue().PurgeAt(ctx, obj)
 				}),
@@ -351,7 +368,7 @@ func Bindings(schema graphql.ExecutableSchema) selection.Bindings {
 				"totalCount": selection.Method(func(ctx context.Context, fc *graphql.FieldContext, obj *model.IssueConnection) (int, error) {
 					return obj.TotalCount()
 				}),
-				"groups": selection.Resolver(func(ctx context.Context, fc *graphql.FieldContext, obj []*model.IssueConnection) ([][]*issue.Group, error) {
+				"groups": selection.Resolver(func(ctx context.Context, fc *graphql.FieldContext, obj []*model.IssueConnection) ([][]*query.Group, error) {
 					return e.Resolvers.IssueConnection().Groups(ctx, obj, fc.Args["by"].(issue.Grouping), fc.Args["customFieldId"].(*string))
 				}).WithArguments(func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 					return ec(ctx).fieldContext_IssueConnection_groups(ctx, field)
@@ -363,10 +380,10 @@ func Bindings(schema graphql.ExecutableSchema) selection.Bindings {
 					return obj.Cursor(), nil
 				}),
 			}},
-			"IssueGroup": {Model: reflect.TypeFor[issue.Group](), Fields: map[string]selection.Field{
-				"key":   selection.Member[issue.Group]("Key"),
-				"name":  selection.Member[issue.Group]("Name"),
-				"count": selection.Member[issue.Group]("Count"),
+			"IssueGroup": {Model: reflect.TypeFor[query.Group](), Fields: map[string]selection.Field{
+				"key":   selection.Member[query.Group]("Key"),
+				"name":  selection.Member[query.Group]("Name"),
+				"count": selection.Member[query.Group]("Count"),
 			}},
 			"IssueLink": {Model: reflect.TypeFor[link.End](), Fields: map[string]selection.Field{
 				"id": selection.Method(func(ctx context.Context, fc *graphql.FieldContext, obj *link.End) (store.ID, error) {
@@ -579,9 +596,11 @@ func Bindings(schema graphql.ExecutableSchema) selection.Bindings {
 				"project": selection.Resolver(func(ctx context.Context, fc *graphql.FieldContext, obj []*sprint.Sprint) ([]*project.Project, error) {
 					return e.Resolvers.Sprint().Project(ctx, obj)
 				}),
-				"state":     selection.Member[sprint.Sprint]("State"),
-				"startDate": selection.Member[sprint.Sprint]("StartDate"),
-				"endDate":   selection.Member[sprint.Sprint]("EndDate"),
+				"state":       selection.Member[sprint.Sprint]("State"),
+				"startDate":   selection.Member[sprint.Sprint]("StartDate"),
+				"endDate":     selection.Member[sprint.Sprint]("EndDate"),
+				"startedAt":   selection.Member[sprint.Sprint]("StartedAt"),
+				"completedAt": selection.Member[sprint.Sprint]("CompletedAt"),
 				"issues": selection.Resolver(func(ctx context.Context, fc *graphql.FieldContext, obj []*sprint.Sprint) ([]*model.IssueConnection, error) {
 					return e.Resolvers.Sprint().Issues(ctx, obj, fc.Args["filter"].(*issue.Filter), fc.Args["first"].(*int), fc.Args["after"].(*string))
 				}).WithArguments(func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

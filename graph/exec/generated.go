@@ -27,6 +27,7 @@ import (
 	"github.com/docket/docket/store/comment"
 	"github.com/docket/docket/store/field"
 	"github.com/docket/docket/store/issue"
+	"github.com/docket/docket/store/issue/query"
 	"github.com/docket/docket/store/ledger"
 	"github.com/docket/docket/store/link"
 	"github.com/docket/docket/store/project"
@@ -48,6 +49,7 @@ type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
 
 type ResolverRoot interface {
 	Activity() ActivityResolver
+	ActivityValue() ActivityValueResolver
 	Attachment() AttachmentResolver
 	Board() BoardResolver
 	BoardColumn() BoardColumnResolver
@@ -82,7 +84,13 @@ type ComplexityRoot struct {
 // region    ************************** generated!.gotpl **************************
 
 type ActivityResolver interface {
+	Issue(ctx context.Context, objs []*activity.Activity) ([]*issue.Issue, error)
+	Comment(ctx context.Context, objs []*activity.Activity) ([]*comment.Comment, error)
+
 	Actor(ctx context.Context, objs []*activity.Activity) ([]*user.User, error)
+}
+type ActivityValueResolver interface {
+	Text(ctx context.Context, objs []*activity.Value) ([]string, error)
 }
 type AttachmentResolver interface {
 	URL(ctx context.Context, objs []*attachment.Attachment) ([]string, error)
@@ -100,6 +108,8 @@ type BoardColumnResolver interface {
 }
 type ChangeResolver interface {
 	Issue(ctx context.Context, objs []*change.Entry) ([]*issue.Issue, error)
+	Activities(ctx context.Context, objs []*change.Entry) ([][]*activity.Activity, error)
+	Project(ctx context.Context, objs []*change.Entry) ([]*project.Project, error)
 	Actor(ctx context.Context, objs []*change.Entry) ([]*user.User, error)
 }
 type CommentResolver interface {
@@ -136,7 +146,7 @@ type IssueResolver interface {
 	PurgeAt(ctx context.Context, objs []*issue.Issue) ([]*time.Time, error)
 }
 type IssueConnectionResolver interface {
-	Groups(ctx context.Context, objs []*model.IssueConnection, by issue.Grouping, customFieldID *string) ([][]*issue.Group, error)
+	Groups(ctx context.Context, objs []*model.IssueConnection, by issue.Grouping, customFieldID *string) ([][]*query.Group, error)
 }
 type IssueLinkResolver interface {
 	Type(ctx context.Context, objs []*link.End) ([]*catalog.LinkType, error)
@@ -224,10 +234,14 @@ type QueryResolver interface {
 	Spaces(ctx context.Context) ([]*model.Space, error)
 	Space(ctx context.Context, id string) (*model.Space, error)
 	Project(ctx context.Context, id string) (*project.Project, error)
+	Projects(ctx context.Context, archived *bool, first *int, after *string) (*model.Connection[*project.Project], error)
 	Board(ctx context.Context, id string) (*board.Board, error)
+	Sprint(ctx context.Context, id string) (*sprint.Sprint, error)
 	Issue(ctx context.Context, id string, includeDeleted bool) (*issue.Issue, error)
 	Issues(ctx context.Context, filter *issue.Filter, orderBy *issue.Order, first *int, after *string, last *int, before *string) (*model.IssueConnection, error)
 	SearchIssues(ctx context.Context, query string, filter *issue.Filter, first *int, after *string) (*model.IssueSearchConnection, error)
+	Activity(ctx context.Context, filter *activity.Filter, first *int, after *string) (*model.Connection[*activity.Activity], error)
+	User(ctx context.Context, id string) (*user.User, error)
 	Users(ctx context.Context, search *string, first *int, after *string) (*model.Connection[*user.User], error)
 	Workspaces(ctx context.Context) ([]*ledger.Workspace, error)
 	Workspace(ctx context.Context, id string) (*ledger.Workspace, error)
@@ -301,6 +315,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 	ec := newExecutionContext(opCtx, e, make(chan graphql.DeferredResult))
 	inputUnmarshalers := func() *graphql.InputUnmarshalerIndex {
 		return graphql.NewInputUnmarshalerIndex(
+			graphql.NewInputUnmarshaler("ActivityFilter", ec.unmarshalInputActivityFilter),
 			graphql.NewInputUnmarshaler("BindTrackerInput", ec.unmarshalInputBindTrackerInput),
 			graphql.NewInputUnmarshaler("BoardColumnInput", ec.unmarshalInputBoardColumnInput),
 			graphql.NewInputUnmarshaler("CommentOnTrackerItemInput", ec.unmarshalInputCommentOnTrackerItemInput),
@@ -509,7 +524,10 @@ type Query {
   space(id: ID!): Space
   "By id or key."
   project(id: ID!): Project
+  "Across the caller's spaces, in the order of their keys."
+  projects("True for the archived ones, and null for all." archived: Boolean = false, first: Int, after: String): ProjectConnection!
   board(id: ID!): Board
+  sprint(id: ID!): Sprint
   "By id or key, such as WEB-12, in any letter case."
   issue(id: ID!, includeDeleted: Boolean! = false): Issue
   "Issues across every space that the caller may read."
@@ -519,7 +537,11 @@ type Query {
   those that hold the query as literal text, in any letter case, in their title, then in their description.
   """
   searchIssues("1 to 255 characters." query: String!, filter: IssueFilter, first: Int, after: String): IssueSearchConnection!
-  "The tenant's people, by name."
+  "The history of all issues that the caller may read, newest first. Issues in the trash are left out."
+  activity(filter: ActivityFilter, first: Int, after: String): ActivityConnection!
+  "By id or subject."
+  user(id: ID!): User
+  "The tenant's people, by name. A token with no grant sees only its own user, here and in ` + "`" + `user` + "`" + ` and ` + "`" + `node` + "`" + `."
   users("A part of a name or an email address, or a whole subject." search: String, first: Int, after: String): UserConnection!
   "The workspaces that the caller's token names, and under a ` + "`" + `*` + "`" + ` grant every workspace that holds data."
   workspaces: [Workspace!]!
@@ -529,6 +551,7 @@ type Query {
 
 type Mutation {
   createStatus(input: CreateStatusInput!): StatusPayload
+  "A new category also sets or clears ` + "`" + `startedAt` + "`" + ` and ` + "`" + `completedAt` + "`" + ` of the issues that are in the status."
   updateStatus(input: UpdateStatusInput!): StatusPayload
   "Refused with IN_USE while anything refers to the status, deleted issues included, unless a replacement is named."
   deleteStatus(input: DeleteStatusInput!): DeletePayload
@@ -1162,6 +1185,10 @@ type Sprint implements Node {
   state: SprintState!
   startDate: Date
   endDate: Date
+  "When it was really started. Null where that is unknown."
+  startedAt: DateTime
+  "When it was really completed. Null where that is unknown."
+  completedAt: DateTime
   "In rank order. The backlog is the project's issues with the filter ` + "`" + `sprint: {isEmpty: true}` + "`" + `."
   issues(filter: IssueFilter, first: Int, after: String): IssueConnection!
 }
@@ -1282,8 +1309,15 @@ type Issue implements Node {
   "Grows with every change to the issue's own fields, a drag included, so the higher version is the newer state."
   version: Int!
   createdAt: DateTime!
-  "A reorder alone leaves it as it is."
+  "When its fields, comments, links or attachments last changed. A reorder alone leaves it as it is."
   updatedAt: DateTime!
+  "When it first entered a STARTED status. Null too where that is unknown, as after an import."
+  startedAt: DateTime
+  """
+  When it last went from an open status to a DONE or CANCELLED one, or was created in one.
+  Null while it is open, and where that is unknown, as after an import.
+  """
+  completedAt: DateTime
   deletedAt: DateTime
   "When a deleted issue is removed for good. Null outside the trash, and where the server keeps the trash for good."
   purgeAt: DateTime
@@ -1481,7 +1515,7 @@ input IssuePatch {
   title: String
   description: String
   typeId: ID
-  "Walks the workflow as a drag does."
+  "Walks the workflow as a drag does. An issue that is reopened in a completed sprint goes to the backlog."
   statusId: ID
   priority: Priority
   assigneeId: ID
@@ -1621,6 +1655,9 @@ type Attachment implements Node {
 type Activity {
   id: ID!
   kind: ActivityKind!
+  issue: Issue!
+  "With COMMENTED, until the comment is deleted."
+  comment: Comment
   "What changed, where the kind is FIELD_CHANGED: a field of Issue, or a custom field's id."
   field: String
   "As it read at the time."
@@ -1652,6 +1689,16 @@ type ActivityValue {
   refId: ID
   "As it read at the time."
   text: String!
+}
+
+"An entry matches when every condition given holds."
+input ActivityFilter {
+  "Empty for what the server or an import did by itself."
+  actor: IdFilter
+  kind: [ActivityKind!]
+  createdAt: DateTimeFilter
+  "Entries of the issues that match now."
+  issue: IssueFilter
 }
 
 type ActivityConnection {
@@ -1729,6 +1776,10 @@ type Change {
   issueId: ID
   "The issue as it is now. Null, whatever the kind, where it is deleted or no longer in this project."
   issue: Issue
+  "The entries that this change added to the issue's history."
+  activities: [Activity!]!
+  "As it is now, so that a board can take its counts from the stream."
+  project: Project!
   "Null for what the server did by itself."
   actor: User
   createdAt: DateTime!
@@ -1745,6 +1796,8 @@ enum ChangeKind {
   COMMENTS_CHANGED
   "Boards, sprints or catalogs changed, and issues may have changed with them: load again."
   PROJECT_CHANGED
+  "Something was added to a catalog or a list, or renamed, and no card changed its place. Read names again, not cards."
+  CATALOG_CHANGED
   "The order is the same and the rank strings are new: load them again."
   RANKS_REBALANCED
 }
@@ -1777,7 +1830,10 @@ type Workspace implements Node {
   trackerItems(chain: String, first: Int, after: String): TrackerItemConnection
   "How the connector is doing. Needs OPERATOR. Never calls the tracker."
   trackerStatus: TrackerStatus
-  "What people changed in the tracker in the last 30 days, oldest first. The connector's own writes are left out."
+  """
+  What people changed in the tracker in the last 30 days, oldest first. The connector's own writes are left out.
+  An empty page returns ` + "`" + `after` + "`" + ` as its endCursor.
+  """
   trackerEvents(first: Int, after: String): TrackerEventConnection
 }
 
@@ -1929,7 +1985,10 @@ type DeadLetterEdge {
   cursor: String!
 }
 
-"Something that a person did in the bound project."
+"""
+Something that a person did in the bound project. With DOCKET, ` + "`" + `from` + "`" + ` and ` + "`" + `to` + "`" + ` are null once the issue or comment is deleted,
+and for a caller with no grant on its space, unless the workspace filed the issue and it is still in that project.
+"""
 type TrackerEvent {
   "The same change always gets the same id."
   id: ID!
@@ -2117,6 +2176,10 @@ func (ec *executionContext) childFields_Activity(ctx context.Context, field grap
 		return ec.fieldContext_Activity_id(ctx, field)
 	case "kind":
 		return ec.fieldContext_Activity_kind(ctx, field)
+	case "issue":
+		return ec.fieldContext_Activity_issue(ctx, field)
+	case "comment":
+		return ec.fieldContext_Activity_comment(ctx, field)
 	case "field":
 		return ec.fieldContext_Activity_field(ctx, field)
 	case "fieldName":
@@ -2245,6 +2308,10 @@ func (ec *executionContext) childFields_Change(ctx context.Context, field graphq
 		return ec.fieldContext_Change_issueId(ctx, field)
 	case "issue":
 		return ec.fieldContext_Change_issue(ctx, field)
+	case "activities":
+		return ec.fieldContext_Change_activities(ctx, field)
+	case "project":
+		return ec.fieldContext_Change_project(ctx, field)
 	case "actor":
 		return ec.fieldContext_Change_actor(ctx, field)
 	case "createdAt":
@@ -2489,6 +2556,10 @@ func (ec *executionContext) childFields_Issue(ctx context.Context, field graphql
 		return ec.fieldContext_Issue_createdAt(ctx, field)
 	case "updatedAt":
 		return ec.fieldContext_Issue_updatedAt(ctx, field)
+	case "startedAt":
+		return ec.fieldContext_Issue_startedAt(ctx, field)
+	case "completedAt":
+		return ec.fieldContext_Issue_completedAt(ctx, field)
 	case "deletedAt":
 		return ec.fieldContext_Issue_deletedAt(ctx, field)
 	case "purgeAt":
@@ -2803,6 +2874,10 @@ func (ec *executionContext) childFields_Sprint(ctx context.Context, field graphq
 		return ec.fieldContext_Sprint_startDate(ctx, field)
 	case "endDate":
 		return ec.fieldContext_Sprint_endDate(ctx, field)
+	case "startedAt":
+		return ec.fieldContext_Sprint_startedAt(ctx, field)
+	case "completedAt":
+		return ec.fieldContext_Sprint_completedAt(ctx, field)
 	case "issues":
 		return ec.fieldContext_Sprint_issues(ctx, field)
 	}
@@ -4401,6 +4476,36 @@ func (ec *executionContext) field_Query___type_args(ctx context.Context, rawArgs
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_activity_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*activity.Filter, error) {
+			return ec.unmarshalOActivityFilter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋactivityᚐFilter(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg2
+	return args, nil
+}
+
 func (ec *executionContext) field_Query_board_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -4519,6 +4624,36 @@ func (ec *executionContext) field_Query_project_args(ctx context.Context, rawArg
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_projects_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "archived",
+		func(ctx context.Context, v any) (*bool, error) {
+			return ec.unmarshalOBoolean2ᚖbool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["archived"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg2
+	return args, nil
+}
+
 func (ec *executionContext) field_Query_searchIssues_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -4558,6 +4693,34 @@ func (ec *executionContext) field_Query_searchIssues_args(ctx context.Context, r
 }
 
 func (ec *executionContext) field_Query_space_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_sprint_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_user_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
@@ -4880,8 +5043,8 @@ func (ec *executionContext) _Activity_kind(ctx context.Context, field graphql.Co
 			return obj.Kind, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v activity.Kind) graphql.Marshaler {
-			return ec.marshalNActivityKind2githubᚗcomᚋdocketᚋdocketᚋstoreᚋactivityᚐKind(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v change.ActivityKind) graphql.Marshaler {
+			return ec.marshalNActivityKind2githubᚗcomᚋdocketᚋdocketᚋstoreᚋchangeᚐActivityKind(ctx, selections, v)
 		},
 		true,
 		true,
@@ -4889,6 +5052,116 @@ func (ec *executionContext) _Activity_kind(ctx context.Context, field graphql.Co
 }
 func (ec *executionContext) fieldContext_Activity_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Activity", field, false, false, "ActivityKind")
+}
+
+func (ec *executionContext) _Activity_issue(ctx context.Context, field graphql.CollectedField, obj *activity.Activity) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Activity_issue(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_Activity_issue(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *issue.Issue) graphql.Marshaler {
+			return ec.marshalNIssue2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐIssue(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Activity_issue(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Activity",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Issue(ctx, field)
+		},
+	}
+	return fc, nil
+}
+func (ec *executionContext) resolveBatch_Activity_issue(ctx context.Context, field graphql.CollectedField, obj *activity.Activity) (any, error) {
+	resolver := ec.Resolvers.Activity()
+	if batch, ok := graphql.BatchParentsFor[*activity.Activity](ctx, "Activity"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.Issue(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[*issue.Issue](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"Activity.issue",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.Issue(ctx, []*activity.Activity{obj})
+	return graphql.ResolveBatchSingleResult[*issue.Issue](
+		ctx,
+		results,
+		err,
+		"Activity.issue",
+	)
+}
+
+func (ec *executionContext) _Activity_comment(ctx context.Context, field graphql.CollectedField, obj *activity.Activity) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Activity_comment(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_Activity_comment(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *comment.Comment) graphql.Marshaler {
+			return ec.marshalOComment2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋcommentᚐComment(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Activity_comment(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Activity",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Comment(ctx, field)
+		},
+	}
+	return fc, nil
+}
+func (ec *executionContext) resolveBatch_Activity_comment(ctx context.Context, field graphql.CollectedField, obj *activity.Activity) (any, error) {
+	resolver := ec.Resolvers.Activity()
+	if batch, ok := graphql.BatchParentsFor[*activity.Activity](ctx, "Activity"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.Comment(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[*comment.Comment](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"Activity.comment",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.Comment(ctx, []*activity.Activity{obj})
+	return graphql.ResolveBatchSingleResult[*comment.Comment](
+		ctx,
+		results,
+		err,
+		"Activity.comment",
+	)
 }
 
 func (ec *executionContext) _Activity_field(ctx context.Context, field graphql.CollectedField, obj *activity.Activity) (ret graphql.Marshaler) {
@@ -5285,7 +5558,7 @@ func (ec *executionContext) _ActivityValue_text(ctx context.Context, field graph
 			return ec.fieldContext_ActivityValue_text(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Text, nil
+			return ec.resolveBatch_ActivityValue_text(ctx, field, obj)
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -5296,7 +5569,30 @@ func (ec *executionContext) _ActivityValue_text(ctx context.Context, field graph
 	)
 }
 func (ec *executionContext) fieldContext_ActivityValue_text(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("ActivityValue", field, false, false, "String")
+	return graphql.NewScalarFieldContext("ActivityValue", field, true, true, "String")
+}
+func (ec *executionContext) resolveBatch_ActivityValue_text(ctx context.Context, field graphql.CollectedField, obj *activity.Value) (any, error) {
+	resolver := ec.Resolvers.ActivityValue()
+	if batch, ok := graphql.BatchParentsFor[*activity.Value](ctx, "ActivityValue"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.Text(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[string](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"ActivityValue.text",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.Text(ctx, []*activity.Value{obj})
+	return graphql.ResolveBatchSingleResult[string](
+		ctx,
+		results,
+		err,
+		"ActivityValue.text",
+	)
 }
 
 func (ec *executionContext) _Attachment_id(ctx context.Context, field graphql.CollectedField, obj *attachment.Attachment) (ret graphql.Marshaler) {
@@ -6102,6 +6398,116 @@ func (ec *executionContext) resolveBatch_Change_issue(ctx context.Context, field
 		results,
 		err,
 		"Change.issue",
+	)
+}
+
+func (ec *executionContext) _Change_activities(ctx context.Context, field graphql.CollectedField, obj *change.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Change_activities(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_Change_activities(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*activity.Activity) graphql.Marshaler {
+			return ec.marshalNActivity2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋactivityᚐActivityᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Change_activities(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Change",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Activity(ctx, field)
+		},
+	}
+	return fc, nil
+}
+func (ec *executionContext) resolveBatch_Change_activities(ctx context.Context, field graphql.CollectedField, obj *change.Entry) (any, error) {
+	resolver := ec.Resolvers.Change()
+	if batch, ok := graphql.BatchParentsFor[*change.Entry](ctx, "Change"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.Activities(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[[]*activity.Activity](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"Change.activities",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.Activities(ctx, []*change.Entry{obj})
+	return graphql.ResolveBatchSingleResult[[]*activity.Activity](
+		ctx,
+		results,
+		err,
+		"Change.activities",
+	)
+}
+
+func (ec *executionContext) _Change_project(ctx context.Context, field graphql.CollectedField, obj *change.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Change_project(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_Change_project(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *project.Project) graphql.Marshaler {
+			return ec.marshalNProject2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋprojectᚐProject(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Change_project(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Change",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Project(ctx, field)
+		},
+	}
+	return fc, nil
+}
+func (ec *executionContext) resolveBatch_Change_project(ctx context.Context, field graphql.CollectedField, obj *change.Entry) (any, error) {
+	resolver := ec.Resolvers.Change()
+	if batch, ok := graphql.BatchParentsFor[*change.Entry](ctx, "Change"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.Project(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[*project.Project](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"Change.project",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.Project(ctx, []*change.Entry{obj})
+	return graphql.ResolveBatchSingleResult[*project.Project](
+		ctx,
+		results,
+		err,
+		"Change.project",
 	)
 }
 
@@ -8827,6 +9233,52 @@ func (ec *executionContext) fieldContext_Issue_updatedAt(_ context.Context, fiel
 	return graphql.NewScalarFieldContext("Issue", field, false, false, "DateTime")
 }
 
+func (ec *executionContext) _Issue_startedAt(ctx context.Context, field graphql.CollectedField, obj *issue.Issue) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Issue_startedAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.StartedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Issue_startedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Issue", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _Issue_completedAt(ctx context.Context, field graphql.CollectedField, obj *issue.Issue) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Issue_completedAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CompletedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Issue_completedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Issue", field, false, false, "DateTime")
+}
+
 func (ec *executionContext) _Issue_deletedAt(ctx context.Context, field graphql.CollectedField, obj *issue.Issue) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -9027,8 +9479,8 @@ func (ec *executionContext) _IssueConnection_groups(ctx context.Context, field g
 			return ec.resolveBatch_IssueConnection_groups(ctx, field, obj)
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*issue.Group) graphql.Marshaler {
-			return ec.marshalNIssueGroup2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐGroupᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []*query.Group) graphql.Marshaler {
+			return ec.marshalNIssueGroup2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚋqueryᚐGroupᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -9064,7 +9516,7 @@ func (ec *executionContext) resolveBatch_IssueConnection_groups(ctx context.Cont
 		result := batch.FieldResult(field, func() (any, error) {
 			return resolver.Groups(ctx, batch.Parents, fc.Args["by"].(issue.Grouping), fc.Args["customFieldId"].(*string))
 		})
-		return graphql.ResolveBatchGroupResult[[]*issue.Group](
+		return graphql.ResolveBatchGroupResult[[]*query.Group](
 			ctx,
 			batch.Index,
 			len(batch.Parents),
@@ -9074,7 +9526,7 @@ func (ec *executionContext) resolveBatch_IssueConnection_groups(ctx context.Cont
 		)
 	}
 	results, err := resolver.Groups(ctx, []*model.IssueConnection{obj}, fc.Args["by"].(issue.Grouping), fc.Args["customFieldId"].(*string))
-	return graphql.ResolveBatchSingleResult[[]*issue.Group](
+	return graphql.ResolveBatchSingleResult[[]*query.Group](
 		ctx,
 		results,
 		err,
@@ -9137,7 +9589,7 @@ func (ec *executionContext) fieldContext_IssueEdge_cursor(_ context.Context, fie
 	return graphql.NewScalarFieldContext("IssueEdge", field, true, false, "String")
 }
 
-func (ec *executionContext) _IssueGroup_key(ctx context.Context, field graphql.CollectedField, obj *issue.Group) (ret graphql.Marshaler) {
+func (ec *executionContext) _IssueGroup_key(ctx context.Context, field graphql.CollectedField, obj *query.Group) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9160,7 +9612,7 @@ func (ec *executionContext) fieldContext_IssueGroup_key(_ context.Context, field
 	return graphql.NewScalarFieldContext("IssueGroup", field, false, false, "String")
 }
 
-func (ec *executionContext) _IssueGroup_name(ctx context.Context, field graphql.CollectedField, obj *issue.Group) (ret graphql.Marshaler) {
+func (ec *executionContext) _IssueGroup_name(ctx context.Context, field graphql.CollectedField, obj *query.Group) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -9183,7 +9635,7 @@ func (ec *executionContext) fieldContext_IssueGroup_name(_ context.Context, fiel
 	return graphql.NewScalarFieldContext("IssueGroup", field, false, false, "String")
 }
 
-func (ec *executionContext) _IssueGroup_count(ctx context.Context, field graphql.CollectedField, obj *issue.Group) (ret graphql.Marshaler) {
+func (ec *executionContext) _IssueGroup_count(ctx context.Context, field graphql.CollectedField, obj *query.Group) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -14147,6 +14599,50 @@ func (ec *executionContext) fieldContext_Query_project(ctx context.Context, fiel
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_projects(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_projects(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().Projects(ctx, fc.Args["archived"].(*bool), fc.Args["first"].(*int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Connection[*project.Project]) graphql.Marshaler {
+			return ec.marshalNProjectConnection2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐConnection(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_projects(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ProjectConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_projects_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_board(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -14185,6 +14681,50 @@ func (ec *executionContext) fieldContext_Query_board(ctx context.Context, field 
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_board_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_sprint(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_sprint(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().Sprint(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *sprint.Sprint) graphql.Marshaler {
+			return ec.marshalOSprint2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋsprintᚐSprint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_sprint(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Sprint(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_sprint_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -14317,6 +14857,94 @@ func (ec *executionContext) fieldContext_Query_searchIssues(ctx context.Context,
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_searchIssues_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_activity(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_activity(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().Activity(ctx, fc.Args["filter"].(*activity.Filter), fc.Args["first"].(*int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Connection[*activity.Activity]) graphql.Marshaler {
+			return ec.marshalNActivityConnection2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐConnection(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_activity(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ActivityConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_activity_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_user(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_user(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().User(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *user.User) graphql.Marshaler {
+			return ec.marshalOUser2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋuserᚐUser(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_user(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_User(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_user_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -15309,6 +15937,52 @@ func (ec *executionContext) _Sprint_endDate(ctx context.Context, field graphql.C
 }
 func (ec *executionContext) fieldContext_Sprint_endDate(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Sprint", field, false, false, "Date")
+}
+
+func (ec *executionContext) _Sprint_startedAt(ctx context.Context, field graphql.CollectedField, obj *sprint.Sprint) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Sprint_startedAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.StartedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Sprint_startedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Sprint", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _Sprint_completedAt(ctx context.Context, field graphql.CollectedField, obj *sprint.Sprint) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Sprint_completedAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CompletedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Sprint_completedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Sprint", field, false, false, "DateTime")
 }
 
 func (ec *executionContext) _Sprint_issues(ctx context.Context, field graphql.CollectedField, obj *sprint.Sprint) (ret graphql.Marshaler) {
@@ -19380,6 +20054,69 @@ func (ec *executionContext) fieldContext___Type_isOneOf(_ context.Context, field
 // endregion **************************** field.gotpl *****************************
 
 // region    **************************** input.gotpl *****************************
+
+func (ec *executionContext) unmarshalInputActivityFilter(ctx context.Context, obj any) (activity.Filter, error) {
+	var it activity.Filter
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"actor", "kind", "createdAt", "issue"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "actor":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("actor"))
+			data, err := ec.unmarshalOIdFilter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐIDFilter(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Actor = data
+		case "kind":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("kind"))
+			data, err := ec.unmarshalOActivityKind2ᚕgithubᚗcomᚋdocketᚋdocketᚋstoreᚋchangeᚐActivityKindᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Kind = data
+		case "createdAt":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("createdAt"))
+			data, err := ec.unmarshalODateTimeFilter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐDateTimeFilter(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.CreatedAt = data
+		case "issue":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("issue"))
+			data, err := ec.unmarshalOIssueFilter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐFilter(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Issue = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalActivityFilter unmarshals raw into the ActivityFilter input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalActivityFilter(ctx context.Context, raw any) (activity.Filter, error) {
+	var out activity.Filter
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "ActivityFilter", raw, &out)
+	return out, err
+}
 
 func (ec *executionContext) unmarshalInputBindTrackerInput(ctx context.Context, obj any) (connector.BindInput, error) {
 	var it connector.BindInput
@@ -24201,6 +24938,18 @@ func (ec *executionContext) _Activity(ctx context.Context, sel ast.SelectionSet,
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "issue":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Activity_issue(ctx, field, obj)
+				})
+		case "comment":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Activity_comment(ctx, field, obj)
+				})
 		case "field":
 			out.Values[i] = ec._Activity_field(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -24349,13 +25098,14 @@ func (ec *executionContext) _ActivityValue(ctx context.Context, sel ast.Selectio
 		case "refId":
 			out.Values[i] = ec._ActivityValue_refId(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "text":
-			out.Values[i] = ec._ActivityValue_text(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._ActivityValue_text(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -24646,6 +25396,18 @@ func (ec *executionContext) _Change(ctx context.Context, sel ast.SelectionSet, o
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Change_issue(ctx, field, obj)
+				})
+		case "activities":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Change_activities(ctx, field, obj)
+				})
+		case "project":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Change_project(ctx, field, obj)
 				})
 		case "actor":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
@@ -25536,6 +26298,16 @@ func (ec *executionContext) _Issue(ctx context.Context, sel ast.SelectionSet, ob
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "startedAt":
+			out.Values[i] = ec._Issue_startedAt(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "completedAt":
+			out.Values[i] = ec._Issue_completedAt(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "deletedAt":
 			out.Values[i] = ec._Issue_deletedAt(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -25658,7 +26430,7 @@ func (ec *executionContext) _IssueEdge(ctx context.Context, sel ast.SelectionSet
 
 var issueGroupImplementors = []string{"IssueGroup"}
 
-func (ec *executionContext) _IssueGroup(ctx context.Context, sel ast.SelectionSet, obj *issue.Group) graphql.Marshaler {
+func (ec *executionContext) _IssueGroup(ctx context.Context, sel ast.SelectionSet, obj *query.Group) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, issueGroupImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -27102,11 +27874,23 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_project(ctx, field)
 				})
+		case "projects":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_projects(ctx, field)
+				})
 		case "board":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_board(ctx, field)
+				})
+		case "sprint":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_sprint(ctx, field)
 				})
 		case "issue":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
@@ -27125,6 +27909,18 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_searchIssues(ctx, field)
+				})
+		case "activity":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_activity(ctx, field)
+				})
+		case "user":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_user(ctx, field)
 				})
 		case "users":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
@@ -27381,6 +28177,16 @@ func (ec *executionContext) _Sprint(ctx context.Context, sel ast.SelectionSet, o
 			}
 		case "endDate":
 			out.Values[i] = ec._Sprint_endDate(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "startedAt":
+			out.Values[i] = ec._Sprint_startedAt(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "completedAt":
+			out.Values[i] = ec._Sprint_completedAt(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
@@ -29077,13 +29883,13 @@ func (ec *executionContext) marshalNActivityEdge2ᚖgithubᚗcomᚋseedᚑ72c254
 	return ec._ActivityEdge(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNActivityKind2githubᚗcomᚋdocketᚋdocketᚋstoreᚋactivityᚐKind(ctx context.Context, v any) (activity.Kind, error) {
+func (ec *executionContext) unmarshalNActivityKind2githubᚗcomᚋdocketᚋdocketᚋstoreᚋchangeᚐActivityKind(ctx context.Context, v any) (change.ActivityKind, error) {
 	tmp, err := graphql.UnmarshalString(v)
-	res := activity.Kind(tmp)
+	res := change.ActivityKind(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNActivityKind2githubᚗcomᚋdocketᚋdocketᚋstoreᚋactivityᚐKind(ctx context.Context, sel ast.SelectionSet, v activity.Kind) graphql.Marshaler {
+func (ec *executionContext) marshalNActivityKind2githubᚗcomᚋdocketᚋdocketᚋstoreᚋchangeᚐActivityKind(ctx context.Context, sel ast.SelectionSet, v change.ActivityKind) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -29845,11 +30651,11 @@ func (ec *executionContext) unmarshalNIssueFilter2ᚖgithubᚗcomᚋseedᚑ72c25
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNIssueGroup2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐGroupᚄ(ctx context.Context, sel ast.SelectionSet, v []*issue.Group) graphql.Marshaler {
+func (ec *executionContext) marshalNIssueGroup2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚋqueryᚐGroupᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.Group) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNIssueGroup2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐGroup(ctx, sel, v[i])
+		return ec.marshalNIssueGroup2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚋqueryᚐGroup(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -29861,7 +30667,7 @@ func (ec *executionContext) marshalNIssueGroup2ᚕᚖgithubᚗcomᚋseedᚑ72c25
 	return ret
 }
 
-func (ec *executionContext) marshalNIssueGroup2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐGroup(ctx context.Context, sel ast.SelectionSet, v *issue.Group) graphql.Marshaler {
+func (ec *executionContext) marshalNIssueGroup2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚋqueryᚐGroup(ctx context.Context, sel ast.SelectionSet, v *query.Group) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "IssueGroup!")
 		return graphql.Null
@@ -30948,6 +31754,50 @@ func (ec *executionContext) marshalN__TypeKind2string(ctx context.Context, sel a
 	return res
 }
 
+func (ec *executionContext) unmarshalOActivityFilter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋactivityᚐFilter(ctx context.Context, v any) (*activity.Filter, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputActivityFilter(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalOActivityKind2ᚕgithubᚗcomᚋdocketᚋdocketᚋstoreᚋchangeᚐActivityKindᚄ(ctx context.Context, v any) ([]change.ActivityKind, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]change.ActivityKind, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNActivityKind2githubᚗcomᚋdocketᚋdocketᚋstoreᚋchangeᚐActivityKind(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalOActivityKind2ᚕgithubᚗcomᚋdocketᚋdocketᚋstoreᚋchangeᚐActivityKindᚄ(ctx context.Context, sel ast.SelectionSet, v []change.ActivityKind) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNActivityKind2githubᚗcomᚋdocketᚋdocketᚋstoreᚋchangeᚐActivityKind(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalOActivityValue2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋactivityᚐValue(ctx context.Context, sel ast.SelectionSet, v *activity.Value) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -31035,6 +31885,13 @@ func (ec *executionContext) marshalOChangeConnection2ᚖgithubᚗcomᚋseedᚑ72
 		return graphql.Null
 	}
 	return ec._ChangeConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOComment2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋcommentᚐComment(ctx context.Context, sel ast.SelectionSet, v *comment.Comment) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Comment(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOCommentPayload2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐCommentPayload(ctx context.Context, sel ast.SelectionSet, v *model.CommentPayload) graphql.Marshaler {

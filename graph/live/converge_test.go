@@ -13,7 +13,7 @@ import (
 
 	"github.com/docket/docket/graph/graphtest"
 	"github.com/docket/docket/store"
-	"github.com/docket/docket/store/issue"
+	"github.com/docket/docket/store/issue/rebalance"
 )
 
 // writeAtRandom tries one change to a card, which a concurrent one may well have made impossible.
@@ -74,7 +74,7 @@ func TestAClientThatReconnectsAtRandomEndsWithTheBoardThatAFreshQueryGives(t *te
 	}
 	write(2, func() {
 		there.exec("UPDATE project_head SET rebalance_due = true")
-		assert.NoError(t, issue.Rebalance(t.Context(), there.DB))
+		assert.NoError(t, rebalance.Run(t.Context(), there.DB))
 		here.Mutate("updateLabel", vars{"id": label, "name": "design"}, "__typename")
 	})
 	// Nothing in this round has a client load again, which would hide a missed change.

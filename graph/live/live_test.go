@@ -117,7 +117,7 @@ func TestEachCommittedChangeIsInTheStreamAndInTheLogOnce(t *testing.T) {
 	b.Mutate("transferIssue", vars{"id": epic, "projectId": "OPS"}, "__typename")
 	expect("ISSUE_TRANSFERRED", "", "")
 	b.Mutate("updateBoard", vars{"id": b.Board, "name": "Renamed"}, "__typename")
-	expect("PROJECT_CHANGED", "")
+	expect("CATALOG_CHANGED", "")
 
 	logged := b.poll(start)
 	assert.Equal(t, streamed, graphtest.Strings(logged.Get("nodes.#.cursor")))
@@ -199,7 +199,7 @@ func TestAnErrorBeneathAChangeComesWithItAndTheStreamGoesOn(t *testing.T) {
 	s := b.connect(b.Actor)
 	s.Subscribe(`subscription($after: String) { ...Root } fragment Root on Subscription {
 		c: projectChanges(projectId: "WEB", after: $after) { kind issue { comments(first: -1) { totalCount } } } }`, vars{"after": after})
-	assert.JSONEq(t, `{"data": {"c": {"kind": "PROJECT_CHANGED", "issue": null}}}`, s.Expect("next").Get("payload").Raw)
+	assert.JSONEq(t, `{"data": {"c": {"kind": "CATALOG_CHANGED", "issue": null}}}`, s.Expect("next").Get("payload").Raw)
 	for range 2 {
 		payload := s.Expect("next").Get("payload")
 		assert.JSONEq(t, `{"c": {"kind": "ISSUE_CREATED", "issue": null}}`, payload.Get("data").Raw)

@@ -11,7 +11,9 @@ import (
 	"sync"
 
 	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/activity"
 	"github.com/docket/docket/store/attachment"
+	"github.com/docket/docket/store/comment"
 	"github.com/docket/docket/store/field"
 	"github.com/docket/docket/store/issue"
 	"github.com/docket/docket/store/link"
@@ -21,11 +23,14 @@ import (
 type Loaders struct {
 	Tx *store.Tx
 
-	Issues       *Loader[store.ID, *issue.Issue]
-	Descriptions *Loader[store.ID, *string]
-	Values       *Loader[store.ID, []*field.Value]
-	Links        *Loader[store.ID, []*link.End]
-	Attachments  *Loader[store.ID, []*attachment.Attachment]
+	Issues          *Loader[store.ID, *issue.Issue]
+	IssuesWithTrash *Loader[store.ID, *issue.Issue]
+	Comments        *Loader[store.ID, *comment.Comment]
+	LongTexts       *Loader[store.ID, string]
+	Descriptions    *Loader[store.ID, *string]
+	Values          *Loader[store.ID, []*field.Value]
+	Links           *Loader[store.ID, []*link.End]
+	Attachments     *Loader[store.ID, []*attachment.Attachment]
 
 	counted    sync.Once
 	rootFields int
@@ -39,6 +44,9 @@ type contextKey struct{}
 func With(ctx context.Context, tx *store.Tx) context.Context {
 	l := &Loaders{Tx: tx}
 	l.Issues = byID(l, store.ByID[issue.Issue])
+	l.IssuesWithTrash = byID(l, issue.LoadWithTrash)
+	l.Comments = byID(l, store.ByID[comment.Comment])
+	l.LongTexts = byID(l, activity.LongTexts)
 	l.Descriptions = byID(l, issue.Descriptions)
 	l.Values = byID(l, field.Load)
 	l.Links = byID(l, link.Load)

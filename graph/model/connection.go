@@ -8,6 +8,7 @@ import (
 	"github.com/docket/docket/store/activity"
 	"github.com/docket/docket/store/comment"
 	"github.com/docket/docket/store/issue"
+	"github.com/docket/docket/store/issue/query"
 	"github.com/docket/docket/store/project"
 	"github.com/docket/docket/store/user"
 )
@@ -96,6 +97,6 @@ type PageInfo struct {
 type IssueConnection struct {
 	*Connection[*issue.Issue]
 	// Listing is shared by the connections of one level, and List is this one's place in it.
-	Listing *issue.Listing
+	Listing *query.Listing
 	List    int
 }

@@ -61,12 +61,16 @@ func spaceAttempts(p project) map[string]attempt {
 	return map[string]attempt{
 		"viewer": {query: "{ viewer { name } users { nodes { name } } }", tenantWide: true},
 		"users":  {query: `{ users(search: "spy") { nodes { name } } }`, tenantWide: true},
+		"user":   {query: `{ user(id: "spy") { name } }`, tenantWide: true},
 		"node": read("{" + node(p.issue(a, "id").Get("id").Str, "Issue { title }") + node(comment, "Comment { body }") +
 			node(attachment, "Attachment { fileName }") + node(label, "Label { name }") + node(p.Board, "Board { name }") +
 			node(p.ID, "Project { name }") + node(p.Space, "Space { labels { name } }") + "}"),
 		"spaces":       read("{ spaces { labels { name } } }"),
 		"space":        read(`{ space(id: "` + p.Space + `") { projects { nodes { name } } } }`),
 		"project":      read(`{ project(id: "` + p.ID + `") { name } }`),
+		"projects":     read("{ projects { nodes { name } } }"),
+		"sprint":       read(`{ sprint(id: "` + sprint + `") { project { name } } }`),
+		"activity":     read(`{ activity { nodes { to { text } } } few: activity(filter: {issue: {text: "class"}}) { nodes { to { text } } } }`),
 		"board":        read(`{ board(id: "` + p.Board + `") { name } }`),
 		"issue":        read(`{ issue(id: "WEB-1", includeDeleted: true) { title } }`),
 		"searchIssues": read(`{ searchIssues(query: "class") { nodes { title } } byKey: searchIssues(query: "WEB-1") { nodes { title } } }`),

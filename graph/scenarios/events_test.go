@@ -33,15 +33,17 @@ var traces = []struct{ mutations, logged, published string }{
 	{"createProject", "NEW:PROJECT_CHANGED", "project.changed"},
 	{"deleteProject", "", "project.changed"}, // Its log goes with it.
 	{"completeSprint", "APP:PROJECT_CHANGED", "project.changed"},
+	{"setProjectWorkflow setHierarchyRules setCustomFieldEnabled deleteBoard startSprint deleteSprint", "WEB:PROJECT_CHANGED", "project.changed"},
+	{"updateProject createBoard updateBoard createSprint updateSprint", "WEB:CATALOG_CHANGED", "project.changed"},
 	{
-		`updateProject setProjectWorkflow setHierarchyRules setCustomFieldEnabled createBoard updateBoard deleteBoard
-		createSprint updateSprint startSprint deleteSprint`,
-		"WEB:PROJECT_CHANGED", "project.changed",
+		"deleteStatus deleteWorkflow deleteIssueType deleteLabel deleteLinkType deleteCustomField",
+		"APP:PROJECT_CHANGED OPS:PROJECT_CHANGED TYPO:PROJECT_CHANGED WEB:PROJECT_CHANGED",
+		"project.changed project.changed project.changed project.changed",
 	},
 	{
-		`createStatus updateStatus deleteStatus createWorkflow updateWorkflow deleteWorkflow createIssueType updateIssueType deleteIssueType
-		createLabel updateLabel deleteLabel createLinkType updateLinkType deleteLinkType createCustomField updateCustomField deleteCustomField`,
-		"APP:PROJECT_CHANGED OPS:PROJECT_CHANGED TYPO:PROJECT_CHANGED WEB:PROJECT_CHANGED",
+		`createStatus updateStatus createWorkflow updateWorkflow createIssueType updateIssueType
+		createLabel updateLabel createLinkType updateLinkType createCustomField updateCustomField`,
+		"APP:CATALOG_CHANGED OPS:CATALOG_CHANGED TYPO:CATALOG_CHANGED WEB:CATALOG_CHANGED",
 		"project.changed project.changed project.changed project.changed",
 	},
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/issue"
+	"github.com/docket/docket/store/issue/query"
 	"github.com/docket/docket/store/search"
 )
 
@@ -55,9 +56,9 @@ func TestListsOfANewProjectReadEachIssueAFewTimes(t *testing.T) {
 	} {
 		for _, order := range []*issue.Order{{Field: issue.ByRank}, {Field: issue.ByCustomField, CustomFieldID: &points}} {
 			assert.Less(t, p.entriesRead(t, func(tx *store.Tx) error {
-				scope, err := issue.Everywhere(ctx, tx)
+				scope, err := query.Everywhere(ctx, tx)
 				require.NoError(t, err)
-				list, err := issue.List(ctx, tx, scope, filter, order, store.PageArgs{})
+				list, err := query.List(ctx, tx, scope, filter, order, store.PageArgs{})
 				require.NoError(t, err)
 				_, pageErr := list.Pages(ctx)
 				_, countErr := list.Counts(ctx)

@@ -13,7 +13,7 @@ import (
 	"github.com/docket/docket/graph/graphtest"
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/fault"
-	"github.com/docket/docket/store/issue"
+	"github.com/docket/docket/store/issue/rebalance"
 	"github.com/docket/docket/store/rank"
 )
 
@@ -33,9 +33,9 @@ func (p project) requireSoundRanks() (longest int) {
 func (p project) rebalanceStep(start bool, batch int) bool {
 	more, err := store.Write(p.T.Context(), p.DB, p.Actor, func(tx *store.Tx) (bool, error) {
 		if start {
-			issue.RequestRebalance(tx, store.ParseID(p.ID))
+			rebalance.Request(tx, store.ParseID(p.ID))
 		}
-		return issue.RebalanceStep(p.T.Context(), tx, store.ParseID(p.ID), batch)
+		return rebalance.Step(p.T.Context(), tx, store.ParseID(p.ID), batch)
 	})
 	require.NoError(p.T, err)
 	return more
@@ -75,7 +75,7 @@ func TestALongRankStartsAnEvenRebalance(t *testing.T) {
 	p.do("deleteIssue", vars{"id": order[100]})
 	before := p.issue(order[1], "version updatedAt").Raw
 
-	require.NoError(t, issue.Rebalance(t.Context(), p.DB))
+	require.NoError(t, rebalance.Run(t.Context(), p.DB))
 	p.do("restoreIssue", vars{"id": order[100]})
 	assert.Equal(t, order, p.walk("key", 250, nil))
 	assert.Less(t, p.requireSoundRanks(), 10)
@@ -103,7 +103,7 @@ func TestDropsDuringARebalanceAllSucceed(t *testing.T) {
 		if i < 20 {
 			p.do("moveIssue", vars{"id": dropped[i], "afterId": others[300]})
 		} else {
-			assert.NoError(t, issue.Rebalance(t.Context(), p.DB)) // It resumes what another began.
+			assert.NoError(t, rebalance.Run(t.Context(), p.DB)) // It resumes what another began.
 		}
 	})
 	got := p.walk("key", 250, nil)
@@ -117,10 +117,10 @@ func TestACursorExpiresADayAfterARebalance(t *testing.T) {
 	keys := p.fill(4, nil)
 	cursor := p.page(vars{"first": 2}).Get("pageInfo.endCursor").Str
 	p.rebalanceStep(true, 10)
-	require.NoError(t, issue.ForgetOldRanks(t.Context(), p.DB, time.Now().Add(23*time.Hour)))
+	require.NoError(t, rebalance.ForgetOldRanks(t.Context(), p.DB, time.Now().Add(23*time.Hour)))
 	assert.Equal(t, keys[2:], texts(p.page(vars{"after": cursor}).Get("nodes.#.key")))
 	assert.Equal(t, keys[:1], texts(p.page(vars{"before": cursor}).Get("nodes.#.key")))
-	require.NoError(t, issue.ForgetOldRanks(t.Context(), p.DB, time.Now().Add(25*time.Hour)))
+	require.NoError(t, rebalance.ForgetOldRanks(t.Context(), p.DB, time.Now().Add(25*time.Hour)))
 	p.Fails(fault.CursorExpired, listQuery, vars{"id": p.ID, "after": cursor})
 }
 

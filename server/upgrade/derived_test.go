@@ -19,6 +19,15 @@ var moments = map[string]map[string]int{
 	"createdAt": {"WEB-2": creation, "WEB-5": creation, "OLD-1": creation},
 	"updatedAt": {"WEB-10": 2, "WEB-17": 1},
 	"deletedAt": {"WEB-14": never},
+	// What WEB-8 and WEB-10 passed through has been deleted, and OLD's issues were started and completed elsewhere.
+	"startedAt": {
+		"WEB-1": never, "WEB-2": 2, "WEB-3": 1, "WEB-4": 1, "WEB-5": never, "WEB-6": creation, "WEB-7": never, "WEB-8": never,
+		"WEB-10": never, "WEB-17": never, "OPS-1": 1, "OLD-1": never, "OLD-2": never,
+	},
+	"completedAt": {
+		"WEB-1": never, "WEB-2": 4, "WEB-3": never, "WEB-4": 4, "WEB-5": creation, "WEB-7": 1, "WEB-9": 1, "WEB-10": never,
+		"WEB-17": 1, "OPS-3": 1, "OLD-1": never, "OLD-2": never,
+	},
 }
 
 func derivedFields(t *testing.T, ana *graphtest.Client) {

@@ -2,10 +2,12 @@ package admin
 
 import (
 	"context"
+	"slices"
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
 	"github.com/docket/docket/store/catalog"
+	"github.com/docket/docket/store/change"
 	"github.com/docket/docket/store/fault"
 	"github.com/docket/docket/store/field"
 	"github.com/docket/docket/store/issue"
@@ -20,12 +22,22 @@ type UpdateCustomFieldInput struct {
 	OptionMappings []*OptionMappingInput
 }
 
+// movesOptions reports whether the input drops any of a field's options or gives it another place.
+func (in UpdateCustomFieldInput) movesOptions(def *catalog.CustomField) bool {
+	same := func(given *catalog.OptionInput, o *catalog.Option) bool {
+		return store.ParseID(store.Deref(given.ID)) == o.ID
+	}
+	return in.Options != nil && !slices.EqualFunc(in.Options[:min(len(in.Options), len(def.Options))], def.Options, same)
+}
+
 // OptionMappingInput names the option that takes the place of one that a field drops.
 type OptionMappingInput struct{ FromID, ToID string }
 
 // UpdateCustomField changes a custom field. Leaving out an unmapped option that an issue holds is IN_USE. It needs ADMIN.
 func UpdateCustomField(ctx context.Context, tx *store.Tx, in UpdateCustomFieldInput) (*catalog.CustomField, error) {
-	def, err := catalog.Edit(ctx, tx, catalog.CustomFields, in.ID, access.Admin)
+	def, err := catalog.EditAs(ctx, tx, catalog.CustomFields, in.ID, access.Admin, func(def *catalog.CustomField) change.Kind {
+		return change.MovesCardsIf(in.movesOptions(def))
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -41,14 +53,12 @@ func UpdateCustomField(ctx context.Context, tx *store.Tx, in UpdateCustomFieldIn
 	if check.AtMost("optionMappings", len(in.OptionMappings), catalog.MaxOptions); check.Err == nil {
 		check.Fail(mapOptions(ctx, tx, &former, def, in.OptionMappings))
 	}
-	reordered := false
-	for place, option := range former.Options {
-		now := def.OptionIndex(option.ID)
-		if reordered = reordered || now != place; now < 0 && check.Err == nil {
+	for _, option := range former.Options {
+		if def.OptionIndex(option.ID) < 0 && check.Err == nil {
 			check.Fail(fault.Under(unused(ctx, tx, "option", option.Name, "Name a replacement in optionMappings.", issue.WithOption(option.ID)), "options"))
 		}
 	}
-	if check.Err == nil && reordered {
+	if check.Err == nil && in.movesOptions(&former) {
 		check.Fail(field.Resort(ctx, tx, def))
 	}
 	if check.Err != nil {
@@ -59,6 +69,7 @@ func UpdateCustomField(ctx context.Context, tx *store.Tx, in UpdateCustomFieldIn
 
 func mapOptions(ctx context.Context, tx *store.Tx, former, def *catalog.CustomField, mappings []*OptionMappingInput) error {
 	mapped := map[store.ID]bool{}
+	dropped := store.Filter(former.Options, func(o *catalog.Option) bool { return def.OptionIndex(o.ID) < 0 })
 	for n, m := range mappings {
 		fromID := store.ParseID(m.FromID)
 		from, to := former.OptionIndex(fromID), def.OptionIndex(store.ParseID(m.ToID))
@@ -72,7 +83,7 @@ func mapOptions(ctx context.Context, tx *store.Tx, former, def *catalog.CustomFi
 			err = fault.Invalid("fromId", "The option %q is mapped twice.", former.Options[from].Name)
 		default:
 			mapped[fromID] = true
-			err = issue.ReplaceOption(ctx, tx, def, former.Options[from], def.Options[to])
+			err = issue.ReplaceOption(ctx, tx, def, former.Options[from], def.Options[to], dropped)
 		}
 		if err != nil {
 			return fault.Under(err, "optionMappings", n)

@@ -30,7 +30,7 @@ func CompleteSprint(ctx context.Context, tx *store.Tx, in EndSprintInput) (*spri
 		return nil, err
 	}
 	finished := store.Filter(statuses, func(status *catalog.Status) bool { return status.Category.Finished() })
-	s.State = sprint.Completed
+	s.State, s.CompletedAt = sprint.Completed, new(tx.Now())
 	sprint.Save(tx, s)
 	return s, issue.LeaveSprint(ctx, tx, s, next, store.Map(finished, store.IDOf)...)
 }

@@ -12,6 +12,19 @@ import (
 	"github.com/docket/docket/store/project"
 )
 
+// UpdateStatus changes a status. A new category reaches the issues that are in it. It needs ADMIN.
+func UpdateStatus(ctx context.Context, tx *store.Tx, in catalog.UpdateStatusInput) (*catalog.Status, error) {
+	status, former, err := catalog.UpdateStatus(ctx, tx, in)
+	if err != nil || status.Category == former {
+		return status, err
+	}
+	projects, err := project.Projects.Of(ctx, tx, status.SpaceID)
+	if err != nil {
+		return nil, err
+	}
+	return status, issue.Recategorize(ctx, tx, status.ID, former, store.Map(projects, store.IDOf)...)
+}
+
 // DeleteStatus removes a status. A replacement takes its place in issues, workflows and columns. It needs ADMIN.
 func DeleteStatus(ctx context.Context, tx *store.Tx, in DeleteInput) (store.ID, error) {
 	status, err := catalog.Edit(ctx, tx, catalog.Statuses, in.ID, access.Admin)

@@ -7,6 +7,7 @@ import (
 	"github.com/docket/docket/store/access"
 	"github.com/docket/docket/store/board"
 	"github.com/docket/docket/store/catalog"
+	"github.com/docket/docket/store/change"
 	"github.com/docket/docket/store/fault"
 	"github.com/docket/docket/store/issue"
 	"github.com/docket/docket/store/project"
@@ -21,7 +22,9 @@ type UpdateWorkflowInput struct {
 
 // UpdateWorkflow changes a workflow for all the projects that use it. It needs ADMIN.
 func UpdateWorkflow(ctx context.Context, tx *store.Tx, in UpdateWorkflowInput) (*catalog.Workflow, error) {
-	w, err := catalog.Edit(ctx, tx, catalog.Workflows, in.ID, access.Admin)
+	w, err := catalog.EditAs(ctx, tx, catalog.Workflows, in.ID, access.Admin, func(*catalog.Workflow) change.Kind {
+		return change.MovesCardsIf(in.StatusIDs != nil || in.Transitions != nil) // Cards show where they can go.
+	})
 	if err != nil {
 		return nil, err
 	}

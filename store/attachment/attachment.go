@@ -12,7 +12,6 @@ import (
 	"github.com/uptrace/bun"
 
 	"github.com/docket/docket/store"
-	"github.com/docket/docket/store/activity"
 	"github.com/docket/docket/store/change"
 	"github.com/docket/docket/store/fault"
 	"github.com/docket/docket/store/issue"
@@ -73,7 +72,7 @@ func Create(ctx context.Context, tx *store.Tx, in CreateInput) (*Attachment, err
 	}
 	f.IssueID, f.CreatedAt = on.ID, tx.Now()
 	store.Insert(tx, f)
-	record(tx, on, activity.New(tx, on.ID, activity.Attached, nil, activity.Ref(f.ID, f.FileName)))
+	record(tx, on, nil, f.inHistory())
 	return new(f.Attachment), nil
 }
 
@@ -99,10 +98,10 @@ func Update(ctx context.Context, tx *store.Tx, in UpdateInput) (*Attachment, err
 		return nil, err
 	}
 	var check store.Check
-	from := activity.Ref(a.ID, a.FileName)
+	from := a.inHistory()
 	if a.FileName = check.Name("fileName", in.FileName); a.FileName != from.Text {
 		tx.Queue(store.Bun.NewUpdate().Model(a).Column("file_name").WherePK())
-		record(tx, on, activity.Field{Key: "attachments", Name: "Attachments"}.Changed(tx, on.ID, from, activity.Ref(a.ID, a.FileName)))
+		record(tx, on, from, a.inHistory())
 	}
 	return a, check.Err
 }
@@ -114,7 +113,7 @@ func Delete(ctx context.Context, tx *store.Tx, in store.ByRef) (store.ID, error)
 		return store.ID{}, err
 	}
 	tx.Queue(store.Bun.NewDelete().Model(a).WherePK())
-	record(tx, on, activity.New(tx, on.ID, activity.Detached, activity.Ref(a.ID, a.FileName), nil))
+	record(tx, on, a.inHistory(), nil)
 	return a.ID, nil
 }
 
@@ -122,7 +121,8 @@ func lock(ctx context.Context, tx *store.Tx, ref string) (*Attachment, *issue.Is
 	return issue.LockOwned(ctx, tx, "attachment", ref, func(a *Attachment) (_, _ store.ID) { return a.IssueID, a.UploaderID })
 }
 
-func record(tx *store.Tx, on *issue.Issue, entry *activity.Activity) {
-	store.Insert(tx, entry)
-	change.Record(tx, change.Change{Kind: change.IssueUpdated, ProjectID: on.ProjectID, IssueID: on.ID})
+func (a *Attachment) inHistory() *change.Value { return &change.Value{ID: a.ID, Text: a.FileName} }
+
+func record(tx *store.Tx, on *issue.Issue, from, to *change.Value) {
+	change.Record(tx, on.Touched(change.IssueUpdated, change.Diff{Field: change.Attachments, From: from, To: to}))
 }

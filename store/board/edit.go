@@ -8,6 +8,7 @@ import (
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
 	"github.com/docket/docket/store/catalog"
+	"github.com/docket/docket/store/change"
 	"github.com/docket/docket/store/fault"
 	"github.com/docket/docket/store/project"
 )
@@ -30,6 +31,11 @@ type ColumnInput struct {
 	NewID store.ID
 }
 
+// keepsCardsOf reports whether the input is for a column that exists, and leaves it its statuses.
+func (in *ColumnInput) keepsCardsOf(c *Column) bool {
+	return store.ParseID(store.Deref(in.ID)) == c.ID && slices.Equal(store.Map(in.StatusIDs, store.ParseID), c.StatusIDs)
+}
+
 // CreateInput describes a new board. With nil columns it gets one for each category of the project's workflow.
 type CreateInput struct {
 	ProjectID string
@@ -39,7 +45,7 @@ type CreateInput struct {
 
 // Create adds a board to a project. It needs ADMIN.
 func Create(ctx context.Context, tx *store.Tx, in CreateInput) (*Board, error) {
-	p, err := project.Edit(ctx, tx, "projectId", in.ProjectID, access.Admin)
+	p, err := project.EditAs(ctx, tx, "projectId", in.ProjectID, access.Admin, change.NamesOnly)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +67,10 @@ type UpdateInput struct {
 
 // Update changes a board. It needs ADMIN.
 func Update(ctx context.Context, tx *store.Tx, in UpdateInput) (*Board, error) {
-	b, p, err := project.EditPart(ctx, tx, Boards, in.ID, access.Admin)
+	b, p, err := project.EditPart(ctx, tx, Boards, in.ID, access.Admin, func(b *Board) change.Kind {
+		stored, _ := Columns.Of(ctx, tx, b.ID) // A failure ends the transaction.
+		return change.MovesCardsIf(in.Columns != nil && !slices.EqualFunc(in.Columns, stored, (*ColumnInput).keepsCardsOf))
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +87,7 @@ func Update(ctx context.Context, tx *store.Tx, in UpdateInput) (*Board, error) {
 
 // Delete removes a board and leaves its issues alone. It needs ADMIN.
 func Delete(ctx context.Context, tx *store.Tx, in store.ByRef) (store.ID, error) {
-	b, _, err := project.EditPart(ctx, tx, Boards, in.ID, access.Admin)
+	b, _, err := project.EditPart(ctx, tx, Boards, in.ID, access.Admin, change.MayMoveCards)
 	if err != nil {
 		return store.ID{}, err
 	}

@@ -45,25 +45,34 @@ func ByName[T any, P entity[T]](all []*T, name string) *T {
 
 func oldestFirst(q *bun.SelectQuery) *bun.SelectQuery { return q.OrderExpr("?TableAlias.id") }
 
-// Lock begins a change to the catalogs of the space that the input field spaceId names.
-// It waits for every write to the space's projects, and tells their subscribers.
+// Lock begins an addition to the catalogs of the space that the input field spaceId names.
+// It waits for every write to the space's projects, and records CATALOG_CHANGED for them.
 func Lock(ctx context.Context, tx *store.Tx, spaceID string, need access.Role) (store.ID, error) {
 	space := store.ParseID(spaceID)
 	projects, err := tx.LockSpace(ctx, space, need)
 	if err != nil {
 		return space, fault.Under(err, "spaceId")
 	}
-	change.RecordProjects(tx, projects...)
+	change.RecordProjects(tx, change.CatalogChanged, projects...)
 	return space, nil
 }
 
-// Edit is Lock for the space of the entity that the input field id names. It returns a copy of the entity.
+// Edit is Lock for a change to the entity that the input field id names. It records PROJECT_CHANGED, and returns a copy.
 func Edit[T any, P entity[T]](ctx context.Context, tx *store.Tx, kind *store.Cached[T], id string, need access.Role) (*T, error) {
-	return kind.Edit(ctx, tx, "id", id, func(found *T) error {
-		projects, err := tx.LockSpace(ctx, P(found).Identity().SpaceID, need)
-		change.RecordProjects(tx, projects...)
+	return EditAs[T, P](ctx, tx, kind, id, need, change.MayMoveCards)
+}
+
+// EditAs is Edit for a change that may leave the cards alone.
+func EditAs[T any, P entity[T]](ctx context.Context, tx *store.Tx, kind *store.Cached[T], id string, need access.Role, kindOf change.KindOf[T]) (*T, error) {
+	var projects []store.ID
+	edited, err := kind.Edit(ctx, tx, "id", id, func(found *T) (err error) {
+		projects, err = tx.LockSpace(ctx, P(found).Identity().SpaceID, need)
 		return err
 	})
+	if err == nil {
+		change.RecordProjects(tx, kindOf(edited), projects...)
+	}
+	return edited, err
 }
 
 func named(space store.ID, name string) Named {

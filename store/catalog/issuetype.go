@@ -7,6 +7,7 @@ import (
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
+	"github.com/docket/docket/store/change"
 )
 
 // IssueType is a kind of issue, such as Bug.
@@ -46,7 +47,7 @@ type UpdateIssueTypeInput struct {
 
 // UpdateIssueType changes an issue type. It needs ADMIN.
 func UpdateIssueType(ctx context.Context, tx *store.Tx, in UpdateIssueTypeInput) (*IssueType, error) {
-	issueType, err := Edit(ctx, tx, IssueTypes, in.ID, access.Admin)
+	issueType, err := EditAs(ctx, tx, IssueTypes, in.ID, access.Admin, change.NamesOnly)
 	if err != nil {
 		return nil, err
 	}

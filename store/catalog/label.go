@@ -8,6 +8,7 @@ import (
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
+	"github.com/docket/docket/store/change"
 )
 
 // Label is a tag for issues.
@@ -47,7 +48,7 @@ type UpdateLabelInput struct {
 
 // UpdateLabel changes a label. It needs MEMBER.
 func UpdateLabel(ctx context.Context, tx *store.Tx, in UpdateLabelInput) (*Label, error) {
-	label, err := Edit(ctx, tx, Labels, in.ID, access.Member)
+	label, err := EditAs(ctx, tx, Labels, in.ID, access.Member, change.NamesOnly)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
+	"github.com/docket/docket/store/change"
 )
 
 // LinkType is a way in which one issue bears on another.
@@ -56,7 +57,7 @@ type UpdateLinkTypeInput struct {
 
 // UpdateLinkType changes a link type. The caller sees to its links. It needs ADMIN.
 func UpdateLinkType(ctx context.Context, tx *store.Tx, in UpdateLinkTypeInput) (*LinkType, error) {
-	linkType, err := Edit(ctx, tx, LinkTypes, in.ID, access.Admin)
+	linkType, err := EditAs(ctx, tx, LinkTypes, in.ID, access.Admin, change.NamesOnly)
 	if err != nil {
 		return nil, err
 	}

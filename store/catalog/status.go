@@ -9,6 +9,7 @@ import (
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
+	"github.com/docket/docket/store/change"
 )
 
 // Category says what a status means, whatever it is called.
@@ -73,15 +74,18 @@ type UpdateStatusInput struct {
 	Color    graphql.Omittable[*string]
 }
 
-// UpdateStatus changes a status. It needs ADMIN.
-func UpdateStatus(ctx context.Context, tx *store.Tx, in UpdateStatusInput) (*Status, error) {
-	status, err := Edit(ctx, tx, Statuses, in.ID, access.Admin)
+// UpdateStatus changes a status, and also returns its former category. The caller sees to its issues. It needs ADMIN.
+func UpdateStatus(ctx context.Context, tx *store.Tx, in UpdateStatusInput) (status *Status, former Category, err error) {
+	status, err = EditAs(ctx, tx, Statuses, in.ID, access.Admin, func(s *Status) change.Kind {
+		return change.MovesCardsIf(in.Category != nil && *in.Category != s.Category)
+	})
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	var check store.Check
 	check.PatchName("name", &status.Name, in.Name)
 	check.PatchText("color", &status.Color, in.Color, maxColor)
-	status.Category = cmp.Or(store.Deref(in.Category), status.Category)
-	return save(ctx, tx, Statuses, status, check.Err)
+	former, status.Category = status.Category, cmp.Or(store.Deref(in.Category), status.Category)
+	status, err = save(ctx, tx, Statuses, status, check.Err)
+	return status, former, err
 }

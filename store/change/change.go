@@ -1,7 +1,14 @@
 // Package change records what operations do, in their own transactions. It imports no feature.
+//
+// An operation describes each thing that it did as a Change, and calls Record. Record alone raises an issue's version
+// and writes its history, the project's log and the outbox, so they cannot disagree. Whatever reacts to changes
+// reads the log afterwards: clients by their cursors, and features of the server as Followers.
 package change
 
 import (
+	"slices"
+	"time"
+
 	"github.com/docket/docket/store"
 )
 
@@ -18,6 +25,7 @@ const (
 	IssueTransferred Kind = "ISSUE_TRANSFERRED"
 	CommentsChanged  Kind = "COMMENTS_CHANGED"
 	ProjectChanged   Kind = "PROJECT_CHANGED"
+	CatalogChanged   Kind = "CATALOG_CHANGED"
 	RanksRebalanced  Kind = "RANKS_REBALANCED"
 )
 
@@ -36,48 +44,67 @@ type Change struct {
 	Kind      Kind
 	ProjectID store.ID
 	IssueID   store.ID
-	// Edited is set where more of the issue's own fields changed than its rank.
-	Edited bool
-	// FormerStatusID is set where the issue's status changed.
-	FormerStatusID store.ID
-	CommentID      store.ID
-	Comment        CommentAction
-	// Left marks a transfer's record in the project that the issue has left.
-	Left bool
-	// Bulk marks one of many issues that changed with a catalog or a sprint. The log has one PROJECT_CHANGED for them all.
+	CommentID store.ID
+	Comment   CommentAction
+	// Diffs hold each field's old and new value, and for a new issue its first values.
+	Diffs []Diff
+
+	// Revision is the issue's, which Record updates in memory too. With nil the issue's row is left alone.
+	Revision *Revision
+	// Columns hold the new values for the issue's row. They are not nil, though perhaps empty, exactly where
+	// the issue's own fields changed: its comments, links and attachments are not among those.
+	Columns map[string]any
+
+	// InTrash marks an issue that was and stays deleted. Only its history tells of the change.
+	InTrash bool
+	// Bulk marks one of many issues that changed with a catalog or a sprint. Clients get one PROJECT_CHANGED
+	// for them all, which the operation has recorded before.
 	Bulk bool
+	// Imported marks what happened elsewhere and is only copied here. It is not news, and leaves updatedAt alone.
+	Imported bool
+	// By and At, unless zero, stand in the history for the caller and the present.
+	By store.ID
+	At time.Time
 }
 
-// Record queues changes for the log and the outbox, after the rows that they describe are written. The caller holds their
-// projects' locks, which is why each project's log is numbered with no gap and in commit order.
+// Record queues changes, after any rows that the operation writes itself. The caller holds the locks of
+// their projects, which is why each project's log is numbered with no gap and in commit order.
 func Record(tx *store.Tx, changes ...Change) {
+	saveIssues(tx, changes)
+	entries := saveHistory(tx, changes)
+	appendToLogs(tx, changes, entries)
 	publish(tx, changes, Change.routingKey)
-	byProject := map[store.ID][]Change{}
-	for _, c := range changes {
-		if !c.Bulk {
-			byProject[c.ProjectID] = append(byProject[c.ProjectID], c)
-		}
-	}
-	for project, logged := range byProject {
-		kinds := store.Map(logged, func(c Change) string { return string(c.Kind) })
-		issues := store.Map(logged, func(c Change) store.ID { return c.IssueID })
-		var head []int64
-		store.QueueValues(tx, &head, store.SQL(`WITH head AS (
-				UPDATE project_head SET last_change = last_change + ?1 WHERE project_id = ?0
-				RETURNING project_id, last_change - ?1 AS before),
-			logged AS (
-				INSERT INTO change (project_id, number, kind, issue_id, actor_id, created_at)
-				SELECT project_id, before + n, kind, issue_id, ?4::uuid, ?5::timestamptz
-				FROM head, unnest(?2::text[], ?3::uuid[]) WITH ORDINALITY AS c (kind, issue_id, n))
-			SELECT before + ?1 FROM head`,
-			project, len(logged), kinds, issues, tx.UserID(), tx.Now()))
-		tx.AfterCommit(func() {
-			store.Local[watches](tx.DB()).committed(projectKey{tx.Actor.Tenant, project}, store.First(head))
-		})
-	}
 }
 
-// RecordProjects records that boards, sprints or catalogs changed for the given projects.
-func RecordProjects(tx *store.Tx, projects ...store.ID) {
-	Record(tx, store.Map(projects, func(id store.ID) Change { return Change{Kind: ProjectChanged, ProjectID: id} })...)
+// RecordProjects records a change that is about no one issue, for each project.
+func RecordProjects(tx *store.Tx, kind Kind, projects ...store.ID) {
+	Record(tx, store.Map(projects, func(id store.ID) Change { return Change{Kind: kind, ProjectID: id} })...)
+}
+
+// KindOf decides, from a catalog entity, project, board or sprint as it is before an edit, what the edit is recorded as.
+type KindOf[T any] func(before *T) Kind
+
+// MayMoveCards is the KindOf for an edit after which clients load their boards again.
+func MayMoveCards[T any](*T) Kind { return ProjectChanged }
+
+// NamesOnly is the KindOf for an edit that adds to a list or renames, and leaves every card where it is.
+func NamesOnly[T any](*T) Kind { return CatalogChanged }
+
+// MovesCardsIf returns PROJECT_CHANGED where moves is set, and otherwise CATALOG_CHANGED.
+func MovesCardsIf(moves bool) Kind {
+	if moves {
+		return ProjectChanged
+	}
+	return CatalogChanged
+}
+
+// reorder reports whether only the issue's rank changed.
+func (c Change) reorder() bool { return c.Kind == IssueMoved && len(c.Diffs) == 0 }
+
+// former returns the id that a field held before the change, or zero where the field did not change.
+func (c Change) former(f Field) store.ID {
+	if n := slices.IndexFunc(c.Diffs, func(d Diff) bool { return d.Field == f }); n >= 0 {
+		return store.Deref(c.Diffs[n].From).ID
+	}
+	return store.ID{}
 }

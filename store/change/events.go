@@ -11,7 +11,8 @@ func Republish(tx *store.Tx, issues ...Change) {
 	publish(tx, issues, func(Change) outbox.Key { return outbox.ReindexIssue })
 }
 
-// publish queues one event for each change that has a routing key.
+// publish queues one message for each change that has a routing key. The database fills in the issue and the comment
+// as they then are, so that a drag neither loads a description nor takes another round trip under the lock.
 func publish(tx *store.Tx, changes []Change, key func(Change) outbox.Key) {
 	if changes = store.Filter(changes, func(c Change) bool { return key(c) != "" }); len(changes) == 0 {
 		return
@@ -21,7 +22,7 @@ func publish(tx *store.Tx, changes []Change, key func(Change) outbox.Key) {
 		store.Map(changes, func(c Change) store.ID { return c.ProjectID }),
 		store.Map(changes, func(c Change) store.ID { return c.IssueID }),
 		store.Map(changes, func(c Change) store.ID { return c.CommentID }),
-		store.Map(changes, func(c Change) store.ID { return c.FormerStatusID }),
+		store.Map(changes, func(c Change) store.ID { return c.former(Status) }),
 		tx.UserID(), tx.Actor.Subject, tx.Now()))
 }
 
@@ -34,9 +35,9 @@ var commentKeys = map[CommentAction]outbox.Key{
 // routingKey is empty for what only a live board needs to hear.
 func (c Change) routingKey() outbox.Key {
 	switch {
-	case c.Kind == RanksRebalanced, c.Left:
+	case c.Kind == RanksRebalanced, c.InTrash:
 		return ""
-	case c.Kind == ProjectChanged:
+	case c.Kind == ProjectChanged, c.Kind == CatalogChanged:
 		return outbox.ProjectChanged
 	case c.Kind == CommentsChanged:
 		return commentKeys[c.Comment]
@@ -48,9 +49,9 @@ func (c Change) routingKey() outbox.Key {
 		return outbox.IssueRestored
 	case c.Kind == IssueTransferred:
 		return outbox.IssueTransferred
-	case !c.FormerStatusID.IsZero():
+	case !c.former(Status).IsZero():
 		return outbox.IssueStatusChanged
-	case c.Kind == IssueMoved && !c.Edited:
+	case c.reorder():
 		return outbox.IssueReordered
 	default:
 		return outbox.IssueUpdated

@@ -20,6 +20,7 @@ type Entry struct {
 	Subject   store.ID `bun:"issue_id"`
 	ActorID   store.ID
 	CreatedAt time.Time
+	Span
 }
 
 // IssueID answers the issue that changed, or nil.

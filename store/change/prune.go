@@ -16,25 +16,15 @@ const pruneBatch = 5000
 // Prune drops the changes from before cutoff, in every tenant. It keeps each project's last such change, which
 // vouches for the cursor after it: a quiet project's cursor never expires. Writers do not wait for it.
 func Prune(ctx context.Context, db *store.DB, cutoff time.Time) error {
-	type log struct {
-		Tenant    string
-		ProjectID store.ID
-	}
-	due, err := store.AcrossTenants(ctx, db, func(tx *store.Tx) ([]*log, error) {
-		return store.All[log](ctx, tx, store.SQL(`SELECT tenant, project_id FROM project_head h
-			WHERE (SELECT created_at FROM change WHERE project_id = h.project_id AND tenant = h.tenant ORDER BY number OFFSET 1 LIMIT 1) < ?`, cutoff))
+	find := store.SQL(`SELECT tenant, project_id FROM project_head h
+		WHERE (SELECT created_at FROM change WHERE project_id = h.project_id AND tenant = h.tenant ORDER BY number OFFSET 1 LIMIT 1) < ?`, cutoff)
+	return store.Sweep(ctx, db, find, func(ctx context.Context, tx *store.Tx, project store.ID) (bool, error) {
+		dropped, err := store.Value[int](ctx, tx, store.SQL(`WITH kept (number) AS (
+				SELECT max(number) FILTER (WHERE created_at < ?1) FROM (
+					SELECT number, created_at FROM change WHERE project_id = ?0 ORDER BY number LIMIT ?2) AS oldest),
+			parts AS (DELETE FROM change_part WHERE project_id = ?0 AND number < (TABLE kept)),
+			dropped AS (DELETE FROM change WHERE project_id = ?0 AND number < (TABLE kept) RETURNING 1)
+			SELECT count(*) FROM dropped`, project, cutoff, pruneBatch+1))
+		return dropped == pruneBatch, err
 	})
-	for _, l := range due {
-		for dropped := pruneBatch; dropped == pruneBatch && err == nil; {
-			dropped, err = store.AcrossTenants(ctx, db, func(tx *store.Tx) (int, error) {
-				return store.Value[int](ctx, tx, store.SQL(`WITH dropped AS (
-						DELETE FROM change WHERE project_id = ?0 AND tenant = ?1 AND number < (
-							SELECT max(number) FILTER (WHERE created_at < ?2) FROM (
-								SELECT number, created_at FROM change WHERE project_id = ?0 AND tenant = ?1 ORDER BY number LIMIT ?3) AS oldest)
-						RETURNING 1)
-					SELECT count(*) FROM dropped`, l.ProjectID, l.Tenant, cutoff, pruneBatch+1))
-			})
-		}
-	}
-	return err
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/uptrace/bun"
 
 	"github.com/docket/docket/store"
-	"github.com/docket/docket/store/activity"
 	"github.com/docket/docket/store/change"
 	"github.com/docket/docket/store/fault"
 	"github.com/docket/docket/store/issue"
@@ -76,7 +75,8 @@ func Create(ctx context.Context, tx *store.Tx, in CreateInput) (*Comment, error)
 		return nil, err
 	}
 	c := &Comment{ID: id, IssueID: on.ID, AuthorID: tx.UserID(), Body: in.Body, CreatedAt: tx.Now()}
-	Add(tx, on.ProjectID, c)
+	store.Insert(tx, c)
+	record(tx, on, change.CommentCreated, c)
 	return c, nil
 }
 
@@ -92,16 +92,15 @@ func findRetry(ctx context.Context, tx *store.Tx, id store.ID, on *issue.Issue) 
 	return made, err
 }
 
-// Add queues checked comments on issues of one project, whose lock the caller holds.
-func Add(tx *store.Tx, project store.ID, comments ...*Comment) {
+// Import queues checked comments from elsewhere on issues of one project, whose lock the caller holds.
+func Import(tx *store.Tx, project store.ID, comments ...*Comment) {
 	store.Insert(tx, comments...)
-	store.Insert(tx, store.Map(comments, func(c *Comment) *activity.Activity {
-		// The history holds no copy of the body, which its author may want gone.
-		entry := activity.New(tx, c.IssueID, activity.Commented, nil, activity.Ref(c.ID, ""))
-		entry.ActorID, entry.CreatedAt = c.AuthorID, c.CreatedAt
-		return entry
+	change.Record(tx, store.Map(comments, func(c *Comment) change.Change {
+		return change.Change{
+			Kind: change.CommentsChanged, ProjectID: project, IssueID: c.IssueID, CommentID: c.ID, Comment: change.CommentCreated,
+			Imported: true, By: c.AuthorID, At: c.CreatedAt,
+		}
 	})...)
-	record(tx, project, change.CommentCreated, comments...)
 }
 
 // UpdateInput holds a comment's new text.
@@ -121,7 +120,7 @@ func Update(ctx context.Context, tx *store.Tx, in UpdateInput) (*Comment, error)
 	}
 	c.Body, c.EditedAt = in.Body, new(tx.Now())
 	tx.Queue(store.Bun.NewUpdate().Model(c).Column("body", "edited_at").WherePK())
-	record(tx, on.ProjectID, change.CommentEdited, c)
+	record(tx, on, change.CommentEdited, c)
 	return c, nil
 }
 
@@ -132,7 +131,7 @@ func Delete(ctx context.Context, tx *store.Tx, in store.ByRef) (store.ID, error)
 		return store.ID{}, err
 	}
 	tx.Queue(store.Bun.NewDelete().Model(c).WherePK())
-	record(tx, on.ProjectID, change.CommentDeleted, c)
+	record(tx, on, change.CommentDeleted, c)
 	return c.ID, nil
 }
 
@@ -140,8 +139,8 @@ func lock(ctx context.Context, tx *store.Tx, ref string) (*Comment, *issue.Issue
 	return issue.LockOwned(ctx, tx, "comment", ref, func(c *Comment) (_, _ store.ID) { return c.IssueID, c.AuthorID })
 }
 
-func record(tx *store.Tx, project store.ID, action change.CommentAction, comments ...*Comment) {
-	change.Record(tx, store.Map(comments, func(c *Comment) change.Change {
-		return change.Change{Kind: change.CommentsChanged, ProjectID: project, IssueID: c.IssueID, CommentID: c.ID, Comment: action}
-	})...)
+func record(tx *store.Tx, on *issue.Issue, action change.CommentAction, c *Comment) {
+	done := on.Touched(change.CommentsChanged)
+	done.CommentID, done.Comment = c.ID, action
+	change.Record(tx, done)
 }

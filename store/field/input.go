@@ -2,7 +2,6 @@ package field
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/catalog"
@@ -51,7 +50,7 @@ func Parse(def *catalog.CustomField, in *Input, users user.Directory) (*Value, e
 	case fits && def.Type == catalog.DateField && in.Date != nil:
 		v.ValueDate = in.Date
 	case fits && def.Type == catalog.SingleSelectField && in.OptionID != nil:
-		v.ValueText = new(option(&check, def, name, *in.OptionID).String())
+		v = Choosing(def, []store.ID{option(&check, def, name, *in.OptionID)})
 	case fits && def.Type == catalog.MultiSelectField && in.OptionIDs != nil:
 		if len(in.OptionIDs) == 0 {
 			return nil, nil
@@ -63,8 +62,7 @@ func Parse(def *catalog.CustomField, in *Input, users user.Directory) (*Value, e
 		for i, ref := range in.OptionIDs {
 			ids[i] = option(&check, def, fmt.Sprintf("%s.%d", name, i), ref)
 		}
-		slices.SortFunc(ids, store.ID.Compare)
-		v.ValueJSON = new(slices.Compact(ids))
+		v = Choosing(def, ids)
 	case fits && def.Type == catalog.UserField && in.UserID != nil:
 		person, err := users.Find(name, *in.UserID)
 		if check.Fail(err); err == nil {

@@ -3,6 +3,7 @@ package field
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,14 +13,15 @@ import (
 	"github.com/docket/docket/store/catalog"
 )
 
+// row is a value with all its columns, as JSON.
 type row struct {
-	Value `bun:",extend"`
+	Value
 
-	IssueID    store.ID
-	ProjectID  store.ID
-	Type       catalog.FieldType
-	SortKey    string
-	FoldedText *string
+	IssueID    store.ID          `json:"issue_id"`
+	ProjectID  store.ID          `json:"project_id"`
+	Type       catalog.FieldType `json:"type"`
+	SortKey    string            `json:"sort_key"`
+	FoldedText *string           `json:"folded_text,omitempty"`
 }
 
 type choice struct {
@@ -30,14 +32,18 @@ type choice struct {
 
 // Writes collects the values that an operation changes.
 type Writes struct {
-	cleared []*choice
+	// cleared holds issues by field.
+	cleared map[store.ID][]store.ID
 	rows    []*row
 	choices []*choice
 }
 
 // Clear removes what an issue holds in a field.
 func (w *Writes) Clear(issue, field store.ID) {
-	w.cleared = append(w.cleared, &choice{IssueID: issue, FieldID: field})
+	if w.cleared == nil {
+		w.cleared = map[store.ID][]store.ID{}
+	}
+	w.cleared[field] = append(w.cleared[field], issue)
 }
 
 // Add gives an issue a value in a field that is empty or has been cleared.
@@ -62,13 +68,17 @@ func (w *Writes) Add(issue, project store.ID, def *catalog.CustomField, v *Value
 	}
 }
 
-// Queue queues the writes.
+// Queue queues the writes, and forgets them. Each statement updates the projects' counts, so there are few of them.
 func (w *Writes) Queue(tx *store.Tx) {
-	for _, c := range w.cleared {
-		tx.Queue(store.SQL("DELETE FROM custom_field_value WHERE issue_id = ? AND field_id = ?", c.IssueID, c.FieldID))
+	for field, issues := range w.cleared {
+		tx.Queue(store.SQL("DELETE FROM custom_field_value WHERE issue_id = ANY(?) AND (field_id = ?) IS TRUE", issues, field))
 	}
-	store.Insert(tx, w.rows...)
+	if w.rows != nil {
+		const columns = "issue_id, field_id, project_id, type, value_text, value_number, value_date, value_json, sort_key, folded_text"
+		tx.Queue(store.SQL("INSERT INTO custom_field_value ("+columns+") SELECT "+columns+" FROM jsonb_populate_recordset(NULL::custom_field_value, ?)", w.rows))
+	}
 	store.Insert(tx, w.choices...)
+	*w = Writes{}
 }
 
 // optionsKey sorts values as the field lists its options. Past the first 200, the options of one value do not count.
@@ -85,11 +95,15 @@ func Resort(ctx context.Context, tx *store.Tx, def *catalog.CustomField) error {
 		IssueID store.ID
 		SortKey string
 	}
-	values, err := store.All[stored](ctx, tx, store.Select[stored]().Where("field_id = ?", def.ID))
-	keyOf := func(v *stored) string { return optionsKey(def, v.Choices(def.Type)) }
-	for moved := range slices.Chunk(store.Filter(values, func(v *stored) bool { return keyOf(v) != v.SortKey }), store.MaxBatch) {
-		tx.Queue(store.SQL(`UPDATE custom_field_value SET sort_key = (?2::text[])[array_position(?1::uuid[], issue_id)]
-			WHERE issue_id = ANY(?1) AND (field_id = ?0) IS TRUE`, def.ID, store.Map(moved, func(v *stored) store.ID { return v.IssueID }), store.Map(moved, keyOf)))
-	}
-	return err
+	return store.Batches(ctx, tx, store.Select[stored]().Where("field_id = ?", def.ID), func(values []*stored) error {
+		keys := map[store.ID]string{}
+		for _, v := range values {
+			if key := optionsKey(def, v.Choices(def.Type)); key != v.SortKey {
+				keys[v.IssueID] = key
+			}
+		}
+		tx.Queue(store.SQL("UPDATE custom_field_value SET sort_key = ?::jsonb ->> issue_id::text WHERE issue_id = ANY(?) AND (field_id = ?) IS TRUE",
+			keys, slices.Collect(maps.Keys(keys)), def.ID))
+		return nil
+	})
 }

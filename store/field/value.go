@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/uptrace/bun"
@@ -17,12 +18,20 @@ import (
 type Value struct {
 	bun.BaseModel `bun:"table:custom_field_value,alias:v"`
 
-	FieldID store.ID
+	FieldID store.ID `json:"field_id"`
 	// ValueText also holds the id of a single option or of a person.
-	ValueText   *string
-	ValueNumber *float64
-	ValueDate   *store.Date
-	ValueJSON   *[]store.ID
+	ValueText   *string     `json:"value_text,omitempty"`
+	ValueNumber *float64    `json:"value_number,omitempty"`
+	ValueDate   *store.Date `json:"value_date,omitempty"`
+	ValueJSON   *[]store.ID `json:"value_json,omitempty"`
+}
+
+// Choosing returns the value of a select field that names some of its options.
+func Choosing(def *catalog.CustomField, options []store.ID) *Value {
+	if def.Type == catalog.SingleSelectField {
+		return &Value{FieldID: def.ID, ValueText: new(options[0].String())}
+	}
+	return &Value{FieldID: def.ID, ValueJSON: new(slices.Compact(slices.SortedFunc(slices.Values(options), store.ID.Compare)))}
 }
 
 // Choices answers the options or the person that a value of the type names.

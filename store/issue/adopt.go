@@ -3,6 +3,8 @@ package issue
 import (
 	"context"
 
+	"github.com/99designs/gqlgen/graphql"
+
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/change"
 )
@@ -23,19 +25,13 @@ func Adopt(ctx context.Context, tx *store.Tx, adoptions []Adoption) (int, error)
 	for _, a := range adoptions {
 		if a.Child.ParentID.IsZero() && !seen[a.Child.ID] && e.checkPair("", a.Parent, a.Child) == nil {
 			seen[a.Child.ID] = true
-			drafts = append(drafts, e.draft(a.Child, &Patch{ParentID: given(new(a.Parent.ID.String()))}))
+			drafts = append(drafts, e.draft(a.Child, &Patch{ParentID: graphql.OmittableOf(new(a.Parent.ID.String()))}))
 		}
 	}
 	if err := e.prepare(ctx, drafts); err != nil {
 		return 0, err
 	}
-	drafts = store.Filter(drafts, func(d *draft) bool { return e.patchParent(d) == nil })
-
-	ids := store.Map(drafts, func(d *draft) store.ID { return d.ID })
-	tx.Queue(store.SQL(`UPDATE stored_issue SET parent_id = (?1::uuid[])[array_position(?0, id)], version = version + 1, edited_version = version + 1
-		WHERE id = ANY(?0)`, ids, store.Map(drafts, func(d *draft) store.ID { return d.ParentID })))
-	change.Record(tx, store.Map(drafts, func(d *draft) change.Change {
-		return change.Change{Kind: change.IssueUpdated, ProjectID: d.ProjectID, IssueID: d.ID, Edited: true}
-	})...)
+	drafts = store.Filter(drafts, func(d *draft) bool { return e.apply(d) == nil })
+	e.save(change.Change{Kind: change.IssueUpdated, Imported: true}, drafts...)
 	return len(drafts), nil
 }

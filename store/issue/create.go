@@ -6,11 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/99designs/gqlgen/graphql"
-
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
-	"github.com/docket/docket/store/activity"
 	"github.com/docket/docket/store/change"
 	"github.com/docket/docket/store/fault"
 	"github.com/docket/docket/store/field"
@@ -46,6 +43,8 @@ type Origin struct {
 	ReporterID store.ID
 	CreatedAt  time.Time
 	UpdatedAt  time.Time
+	// Imported marks an issue that is not new, only new here. When it was started or completed is unknown.
+	Imported bool
 }
 
 // Create adds an issue at the end of its project's order. It needs MEMBER.
@@ -153,7 +152,7 @@ func findRetries(ctx context.Context, e *editor, inputs []*CreateInput, blame bl
 
 	// The same caller asked for it in the same project, whatever has become of the issue since.
 	keys := store.Map(inputs, func(in *CreateInput) string { return e.projects.Lookup(in.ProjectID).Key })
-	found, err := store.Related[Issue](ctx, e.tx, ids, withTrash(store.Select[Issue]()).Where("id = owner.id").
+	found, err := store.Related[Issue](ctx, e.tx, ids, WithTrash(store.Select[Issue]()).Where("id = owner.id").
 		Where("EXISTS (SELECT FROM issue_key k WHERE issue_id = i.id AND split_part(k.key, '-', 1) = (?::text[])[owner.n])", store.Bind(keys)))
 	if err != nil {
 		return nil, nil, err
@@ -171,29 +170,25 @@ func (e *editor) newDraft(id store.ID, p *project.Project, h *head, in *CreateIn
 	origin := store.Deref(in.Origin)
 	i := &Issue{
 		ID: id, SpaceID: p.SpaceID, ProjectID: p.ID, StatusID: e.workflows.Get(p.WorkflowID).InitialStatusID,
-		Version: 1, EditedVersion: 1, ReporterID: cmp.Or(origin.ReporterID, e.tx.UserID()), CreatedAt: cmp.Or(origin.CreatedAt, e.tx.Now()),
+		ReporterID: cmp.Or(origin.ReporterID, e.tx.UserID()), CreatedAt: cmp.Or(origin.CreatedAt, e.tx.Now()),
 	}
-	i.UpdatedAt = cmp.Or(origin.UpdatedAt, i.CreatedAt)
+	i.Revision = change.Revision{Version: 1, EditedVersion: 1, UpdatedAt: cmp.Or(origin.UpdatedAt, i.CreatedAt)}
 	h.append(i, p, origin.Number)
 	for _, t := range e.types.Of(p.SpaceID) {
 		if t.IsDefault {
 			i.TypeID = t.ID
 		}
 	}
-	d := e.draft(i, &Patch{
-		Title: given(&in.Title), Description: given(in.Description), TypeID: given(in.TypeID), StatusID: given(in.StatusID),
-		Priority: given(in.Priority), AssigneeID: given(in.AssigneeID), AddLabelIDs: in.LabelIDs, DueDate: given(in.DueDate),
-		Estimate: given(in.Estimate), SprintID: given(in.SprintID), ParentID: given(in.ParentID), SetCustomFields: in.CustomFields,
-	})
-	d.isNew, d.imported = true, in.Origin != nil
-	return d
-}
-
-func given[T any](value *T) (field graphql.Omittable[*T]) {
-	if value != nil {
-		field = graphql.OmittableOf(value)
+	patch := &Patch{}
+	for _, f := range Fields {
+		if f.Type.create != nil {
+			f.Type.create(f, in, patch)
+		}
 	}
-	return field
+	return &draft{
+		state: state{Issue: i}, before: state{Issue: &Issue{}}, project: p, patch: patch,
+		isNew: true, exempt: in.Origin != nil, imported: origin.Imported,
+	}
 }
 
 // checkNew refuses a new issue that lacks what every new issue needs.
@@ -201,26 +196,9 @@ func (e *editor) checkNew(d *draft) error {
 	switch {
 	case d.TypeID.IsZero():
 		return fault.Invalid("typeId", "The space has no default issue type: name one.")
-	case d.imported:
+	case d.exempt:
 		return nil
 	default:
 		return e.checkRequired(d)
 	}
-}
-
-func (e *editor) insert(drafts []*draft, heads map[store.ID]*head) {
-	// A child may come before its parent, and its row in an earlier statement.
-	e.tx.Queue(store.SQL("SET CONSTRAINTS parent_exists DEFERRED"))
-	store.Insert(e.tx, store.Map(drafts, func(d *draft) *row { return rowOf(d.Issue) })...)
-	store.Insert(e.tx, store.Map(drafts, func(d *draft) *text { return textOf(d.Issue, d.description) })...)
-	saveKeys(e.tx, drafts)
-	for _, h := range heads {
-		h.save(e.tx)
-	}
-	e.finish(store.Map(drafts, func(d *draft) change.Change {
-		created := activity.New(e.tx, d.ID, activity.Created, nil, nil)
-		created.ActorID, created.CreatedAt = d.ReporterID, d.CreatedAt
-		e.history = append(e.history, created)
-		return change.Change{Kind: change.IssueCreated, ProjectID: d.ProjectID, IssueID: d.ID, Edited: true}
-	}))
 }

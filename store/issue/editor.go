@@ -4,10 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/uptrace/bun"
-
 	"github.com/docket/docket/store"
-	"github.com/docket/docket/store/activity"
 	"github.com/docket/docket/store/catalog"
 	"github.com/docket/docket/store/change"
 	"github.com/docket/docket/store/field"
@@ -30,25 +27,32 @@ type editor struct {
 	users     user.Directory
 	family    family
 
-	history []*activity.Activity
-	values  field.Writes
+	values field.Writes
 }
 
-// draft is an issue on its way through the editor.
-type draft struct {
+// state is an issue with all that the table of fields names.
+type state struct {
 	*Issue
-	before  Issue
+	// Description and CustomFields are loaded only for a patch that touches them.
+	Description  *string
+	CustomFields []*field.Value
+	// DeletedWith is the issue whose deletion took this one along. Only the trash sets it.
+	DeletedWith store.ID
+}
+
+// draft is an issue on its way through the editor. Saving it records whatever then differs from before.
+type draft struct {
+	state
+	before  state
 	project *project.Project
 	patch   *Patch
-	// isNew is set for an issue that is being created, and imported for one that comes with a past.
-	isNew, imported bool
-
-	// The description and the values are loaded only for a patch that touches them.
-	description, formerDescription *string
-	values                         []*field.Value
-	// edited is set once more than the rank has changed.
-	edited bool
+	// valueDiffs describe the changes of its custom fields.
+	valueDiffs []change.Diff
+	// isNew is set for an issue that is being created. exempt and imported are as its Origin says.
+	isNew, exempt, imported bool
 }
+
+func (d *draft) id() store.ID { return d.ID }
 
 func newEditor(ctx context.Context, tx *store.Tx) (*editor, error) {
 	var check store.Check
@@ -66,15 +70,19 @@ func newEditor(ctx context.Context, tx *store.Tx) (*editor, error) {
 }
 
 func (e *editor) draft(i *Issue, patch *Patch) *draft {
-	return &draft{Issue: i, before: *i, project: e.projects.Get(i.ProjectID), patch: patch}
+	return &draft{state: state{Issue: i}, before: state{Issue: new(*i)}, project: e.projects.Get(i.ProjectID), patch: patch}
+}
+
+func (e *editor) drafts(issues []*Issue, patch *Patch) []*draft {
+	return store.Map(issues, func(i *Issue) *draft { return e.draft(i, patch) })
 }
 
 // prepare reads what the drafts' patches need, and nothing for a plain drag.
 func (e *editor) prepare(ctx context.Context, drafts []*draft) error {
-	if err := fill(ctx, e.tx, drafts, (*Patch).touchesText, Descriptions, func(d *draft, s *string) { d.description, d.formerDescription = s, s }); err != nil {
+	if err := fill(ctx, e.tx, drafts, (*Patch).touchesText, Descriptions, func(d *draft, s *string) { d.Description, d.before.Description = s, s }); err != nil {
 		return err
 	}
-	if err := fill(ctx, e.tx, drafts, (*Patch).touchesFields, field.Load, func(d *draft, v []*field.Value) { d.values = v }); err != nil {
+	if err := fill(ctx, e.tx, drafts, (*Patch).touchesFields, field.Load, (*draft).loadValues); err != nil {
 		return err
 	}
 	var people []string
@@ -85,7 +93,7 @@ func (e *editor) prepare(ctx context.Context, drafts []*draft) error {
 		for _, in := range d.patch.SetCustomFields {
 			people = append(people, store.Deref(in.UserID))
 		}
-		for _, v := range d.values {
+		for _, v := range d.CustomFields {
 			if e.fields.Get(v.FieldID).Type == catalog.UserField {
 				people = append(people, *v.ValueText)
 			}
@@ -104,62 +112,9 @@ func fill[T any](ctx context.Context, tx *store.Tx, drafts []*draft, needs func(
 	load func(context.Context, *store.Tx, []store.ID) ([]T, error), set func(*draft, T),
 ) error {
 	drafts = store.Filter(drafts, func(d *draft) bool { return !d.isNew && needs(d.patch) })
-	parts, err := load(ctx, tx, store.Map(drafts, func(d *draft) store.ID { return d.ID }))
+	parts, err := load(ctx, tx, store.Map(drafts, (*draft).id))
 	for n, part := range parts {
 		set(drafts[n], part)
 	}
 	return err
 }
-
-// note records a change of one field.
-func (e *editor) note(d *draft, f activity.Field, from, to *activity.Value) {
-	if d.edited = true; !d.isNew {
-		e.history = append(e.history, f.Changed(e.tx, d.ID, from, to))
-	}
-}
-
-// save queues the drafts that differ from their stored issues.
-func (e *editor) save(kind change.Kind, drafts ...*draft) {
-	drafts = store.Filter(drafts, func(d *draft) bool { return d.edited || d.Rank != d.before.Rank })
-	changes := e.stamp(kind, drafts)
-	for _, d := range drafts {
-		e.tx.Queue(store.Bun.NewUpdate().Model(rowOf(d.Issue)).ExcludeColumn("id", "space_id", "reporter_id", "created_at", "deleted_at").
-			Where("id = ?", d.ID))
-		if d.Title != d.before.Title || differ(d.description, d.formerDescription) {
-			e.tx.Queue(store.Bun.NewUpdate().Model(textOf(d.Issue, d.description)).WherePK())
-		}
-	}
-	e.finish(changes)
-}
-
-// stamp gives changed drafts their next versions, and answers what to record of them.
-func (e *editor) stamp(kind change.Kind, drafts []*draft) (changes []change.Change) {
-	for _, d := range drafts {
-		if d.Version++; d.edited {
-			d.EditedVersion, d.UpdatedAt = d.Version, e.tx.Now()
-		}
-		c := change.Change{Kind: kind, ProjectID: d.ProjectID, IssueID: d.ID, Edited: d.edited}
-		if d.StatusID != d.before.StatusID {
-			c.FormerStatusID = d.before.StatusID
-		}
-		if d.DeletedAt == nil {
-			changes = append(changes, c)
-		}
-	}
-	return changes
-}
-
-func (e *editor) finish(changes []change.Change) {
-	e.values.Queue(e.tx)
-	store.Insert(e.tx, e.history...)
-	change.Record(e.tx, changes...)
-}
-
-// row is an issue with the columns that only indexes read.
-type row struct {
-	bun.BaseModel `bun:"table:stored_issue"`
-	Issue
-	TitleKey string
-}
-
-func rowOf(i *Issue) *row { return &row{Issue: *i, TitleKey: store.Fold(i.Title)} }

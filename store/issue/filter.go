@@ -63,15 +63,3 @@ type CustomFieldFilter struct {
 	Option  *IDFilter
 	User    *IDFilter
 }
-
-// conditions answers the comparisons with a column, whose values key spells.
-func (r Range[T]) conditions(column string, key func(T) any) (conditions []store.Query) {
-	for n, bound := range []*T{r.Eq, r.Lt, r.Lte, r.Gt, r.Gte} {
-		if bound != nil {
-			conditions = append(conditions, store.SQL(column+" "+[]string{"=", "<", "<=", ">", ">="}[n]+" ?", key(*bound)))
-		}
-	}
-	return conditions
-}
-
-func itself[T any](value T) any { return value }

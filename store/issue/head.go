@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/issue/rebalance"
 	"github.com/docket/docket/store/project"
 	"github.com/docket/docket/store/rank"
 )
@@ -49,11 +50,11 @@ func (h *head) save(tx *store.Tx) {
 // watch asks for a rebalance where a new rank is long, unless a running one will get to it.
 func (h *head) watch(tx *store.Tx, newRank string) {
 	if len(newRank) > rank.Long && rank.Epoch(newRank) == h.RankEpoch && !h.RebalanceDue {
-		RequestRebalance(tx, h.ProjectID)
+		rebalance.Request(tx, h.ProjectID)
 	}
 }
 
 func saveKeys(tx *store.Tx, drafts []*draft) {
 	tx.Queue(store.SQL("INSERT INTO issue_key (key, issue_id) SELECT * FROM unnest(?::text[], ?::uuid[])",
-		store.Map(drafts, func(d *draft) string { return d.Key }), store.Map(drafts, func(d *draft) store.ID { return d.ID })))
+		store.Map(drafts, func(d *draft) string { return d.Key }), store.Map(drafts, (*draft).id)))
 }

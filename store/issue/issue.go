@@ -1,5 +1,6 @@
-// Package issue holds issues and all that changes one: creating, patching, dragging, the trash,
-// transfers, and the lists, filters and ranks that order them.
+// Package issue holds issues and all that changes one: creating, patching, dragging, the trash and transfers.
+// The table in fields.go says how each field is stored, patched, shown in history, filtered and ordered.
+// Package query lists issues, and package rebalance keeps their ranks short.
 package issue
 
 import (
@@ -12,11 +13,12 @@ import (
 	"github.com/uptrace/bun"
 
 	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/change"
 )
 
 // Issue is one piece of work. Its description and custom field values are loaded apart.
 //
-// The model reads the view issue, which leaves out the trash; withTrash reads the table behind it.
+// The model reads the view issue, which leaves out the trash; WithTrash reads the table behind it.
 type Issue struct {
 	bun.BaseModel `bun:"table:issue,alias:i"`
 
@@ -37,12 +39,11 @@ type Issue struct {
 	Estimate   *float64
 	SprintID   store.ID
 	ParentID   store.ID
-	Version    int
-	// EditedVersion is the last version that changed more than the rank.
-	EditedVersion int
-	CreatedAt     time.Time
-	UpdatedAt     time.Time
-	DeletedAt     *time.Time
+	change.Revision
+	CreatedAt   time.Time
+	StartedAt   *time.Time
+	CompletedAt *time.Time
+	DeletedAt   *time.Time
 
 	// SortKey is set in a list that is sorted by a custom field.
 	SortKey *string `bun:",scanonly"`
@@ -51,7 +52,8 @@ type Issue struct {
 // IDOf answers an issue's id.
 func IDOf(i *Issue) store.ID { return i.ID }
 
-func withTrash(q *bun.SelectQuery) *bun.SelectQuery { return q.ModelTableExpr("stored_issue AS i") }
+// WithTrash has a query for issues read the deleted ones too.
+func WithTrash(q *bun.SelectQuery) *bun.SelectQuery { return q.ModelTableExpr("stored_issue AS i") }
 
 func keyOf(projectKey string, number int) string { return fmt.Sprintf("%s-%d", projectKey, number) }
 
@@ -69,7 +71,7 @@ func ParseKey(ref string) string {
 func Lookup(ctx context.Context, tx *store.Tx, ref string, includeDeleted bool) (*Issue, error) {
 	q := store.Select[Issue]()
 	if includeDeleted {
-		withTrash(q)
+		WithTrash(q)
 	}
 	if key := ParseKey(ref); key != "" {
 		q.Where("id = (SELECT issue_id FROM issue_key WHERE key = ?)", key)
@@ -77,6 +79,12 @@ func Lookup(ctx context.Context, tx *store.Tx, ref string, includeDeleted bool) 
 		q.Where("id = ?", store.ParseID(ref))
 	}
 	return store.One[Issue](ctx, tx, q)
+}
+
+// LoadWithTrash returns the issue with each id, deleted or not, or nil.
+func LoadWithTrash(ctx context.Context, tx *store.Tx, ids []store.ID) ([]*Issue, error) {
+	found, err := store.Related[Issue](ctx, tx, ids, WithTrash(store.Select[Issue]()).Where("id = owner.id"))
+	return store.Map(found, store.First[*Issue]), err
 }
 
 // IDs answers the id that each reference means, or zero. A key never changes hands, so this needs no lock.

@@ -29,7 +29,7 @@ func (l locking) queue(tx *store.Tx) func(context.Context) ([]*Issue, error) {
 		UNION ALL SELECT unnest(?1::uuid[])`, l.ids, l.alsoProjects), &locked)
 	q := store.Select[Issue]().Where("id = ANY(?)", store.Bind(l.ids))
 	if l.trash {
-		withTrash(q)
+		WithTrash(q)
 	}
 	store.QueueAll(tx, &found, q)
 

@@ -8,6 +8,7 @@ import (
 	"github.com/docket/docket/store/board"
 	"github.com/docket/docket/store/change"
 	"github.com/docket/docket/store/fault"
+	"github.com/docket/docket/store/issue/rebalance"
 	"github.com/docket/docket/store/rank"
 )
 
@@ -68,7 +69,7 @@ func Move(ctx context.Context, tx *store.Tx, in MoveInput) (*Moved, error) {
 	if err := drop.place(ctx, d, moved.ToColumn); err != nil {
 		return nil, err
 	}
-	e.save(change.IssueMoved, d)
+	e.save(change.Change{Kind: change.IssueMoved}, d)
 	return moved, nil
 }
 
@@ -85,7 +86,8 @@ func (e *editor) enterColumn(ctx context.Context, d *draft, ref string) (from, t
 	}
 	from = board.Showing(columns.Of(to.BoardID), d.StatusID)
 	if !to.Shows(d.StatusID) {
-		err = e.walk(d, "columnId", e.statuses.Get(to.PrimaryStatusID))
+		err = e.checkPath(d, "columnId", e.statuses.Get(to.PrimaryStatusID))
+		d.StatusID = to.PrimaryStatusID
 	}
 	return from, to, err
 }
@@ -140,7 +142,7 @@ func (d *drop) place(ctx context.Context, card *draft, column *board.Column) err
 	}
 
 	// The drags have outrun the background rebalance.
-	if err := rebalanceNow(ctx, d.tx, card.ProjectID); err != nil {
+	if err := rebalance.Now(ctx, d.tx, card.ProjectID); err != nil {
 		return err
 	}
 	d.queueGaps()

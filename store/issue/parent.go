@@ -70,33 +70,20 @@ func (f *family) read(ctx context.Context, tx *store.Tx, drafts []*draft) error 
 	return nil
 }
 
-func (e *editor) patchParent(d *draft) error {
-	ref, ok := d.patch.ParentID.ValueOK()
-	if !ok {
-		return nil
+func (e *editor) findParent(d *draft, input, ref string) (store.ID, error) {
+	parent := e.family.byID[e.family.byRef[ref]]
+	if parent == nil {
+		return store.ID{}, store.NotFound(input, "issue", ref)
 	}
-	var id store.ID
-	if ref != nil {
-		parent := e.family.byID[e.family.byRef[*ref]]
-		if parent == nil {
-			return store.NotFound("parentId", "issue", *ref)
-		}
-		if parent.ProjectID != d.ProjectID {
-			return fault.New(fault.HierarchyViolation, "The parent must be in the project %s, and %s is not.", d.project.Key, parent.Key).At("parentId")
-		}
-		for ancestor := parent; ancestor != nil; ancestor = e.family.byID[ancestor.ParentID] {
-			if ancestor.ID == d.ID {
-				return fault.New(fault.HierarchyViolation, "Putting %s under %s would make it its own ancestor.", d.Key, parent.Key).At("parentId")
-			}
-		}
-		id = parent.ID
+	if parent.ProjectID != d.ProjectID {
+		return store.ID{}, fault.New(fault.HierarchyViolation, "The parent must be in the project %s, and %s is not.", d.project.Key, parent.Key).At(input)
 	}
-	e.setParent(d, id)
-	return nil
-}
-
-func (e *editor) setParent(d *draft, id store.ID) {
-	e.setRef(d, parentField, &d.ParentID, id, func(id store.ID) string { return e.family.byID[id].Key })
+	for ancestor := parent; ancestor != nil; ancestor = e.family.byID[ancestor.ParentID] {
+		if ancestor.ID == d.ID {
+			return store.ID{}, fault.New(fault.HierarchyViolation, "Putting %s under %s would make it its own ancestor.", d.Key, parent.Key).At(input)
+		}
+	}
+	return parent.ID, nil
 }
 
 // checkHierarchy holds the pairs that a draft has changed to its project's rules. It runs once all drafts

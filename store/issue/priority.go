@@ -3,7 +3,6 @@ package issue
 import (
 	"io"
 	"slices"
-	"strconv"
 
 	"github.com/docket/docket/store/fault"
 )
@@ -43,6 +42,3 @@ func (p *Priority) UnmarshalGQL(v any) error {
 	*p = Priority(index)
 	return nil
 }
-
-// stored answers the priority as issue_count spells it.
-func (p Priority) stored() string { return strconv.Itoa(int(p)) }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
-	"github.com/docket/docket/store/activity"
 	"github.com/docket/docket/store/catalog"
 	"github.com/docket/docket/store/change"
 	"github.com/docket/docket/store/fault"
@@ -78,7 +77,7 @@ func Transfer(ctx context.Context, tx *store.Tx, in TransferInput) ([]*Issue, er
 
 	// Deleted descendants go along, so that a parent is always in its child's project.
 	var tree []*Issue
-	store.QueueAll(tx, &tree, withTrash(store.Select[Issue]()).Where("id = ANY(? || ?::uuid)", descendants(root.ID), root.ParentID).Order("rank"))
+	store.QueueAll(tx, &tree, WithTrash(store.Select[Issue]()).Where("id = ANY(? || ?::uuid)", descendants(root.ID), root.ParentID).Order("rank"))
 	heads, err := readHeads(ctx, tx, target.ID)
 	if err != nil {
 		return nil, err
@@ -102,7 +101,7 @@ func (e *editor) transfer(tree []*Issue, root *Issue, target *project.Project, h
 	if err != nil {
 		return err
 	}
-	drafts := store.Map(tree, func(i *Issue) *draft { return e.draft(i, &Patch{}) })
+	drafts := e.drafts(tree, &Patch{})
 	for _, d := range drafts {
 		if !workflow.Has(d.StatusID) {
 			if replacements[d.StatusID].IsZero() {
@@ -113,50 +112,24 @@ func (e *editor) transfer(tree []*Issue, root *Issue, target *project.Project, h
 				return fault.Invalid("statusMappings", "%s is in the status %q, which the workflow of %s lacks. Map it to one that it has.",
 					name, e.statuses.Get(d.StatusID).Name, target.Key)
 			}
-			e.setStatus(d, e.statuses.Get(replacements[d.StatusID]))
+			d.StatusID = replacements[d.StatusID]
 		}
-		e.setSprint(d, store.ID{})
+		d.SprintID = store.ID{}
 		if d.ProjectID = target.ID; d.ID == root.ID {
-			e.setParent(d, store.ID{})
+			d.ParentID = store.ID{}
 		} else if err := e.checkPair("projectId", e.family.byID[d.ParentID], d.Issue); err != nil && d.DeletedAt == nil {
 			return err
 		}
 	}
 
-	var departures []change.Change
 	for _, d := range drafts {
 		h.append(d.Issue, target, 0)
-		d.edited = true
-		e.history = append(e.history, activity.New(e.tx, d.ID, activity.Transferred,
-			activity.Ref(root.ProjectID, d.before.Key), activity.Ref(target.ID, d.Key)))
-		if d.DeletedAt == nil {
-			departures = append(departures, change.Change{Kind: change.IssueTransferred, ProjectID: root.ProjectID, IssueID: d.ID, Left: true})
-		}
 	}
 	for _, table := range []string{"issue_text", "issue_label", "custom_field_value", "custom_field_choice"} {
 		e.tx.Queue(store.SQL("UPDATE "+table+" SET project_id = ? WHERE issue_id = ANY(?)", target.ID, store.Map(tree, IDOf)))
 	}
 	saveKeys(e.tx, drafts)
 	h.save(e.tx)
-	arrivals := e.stamp(change.IssueTransferred, drafts)
-	saveTransferred(e.tx, tree, target.ID)
-	e.finish(arrivals)
-	change.Record(e.tx, departures...)
+	e.save(change.Change{Kind: change.IssueTransferred}, drafts...)
 	return nil
-}
-
-// saveTransferred queues what a transfer changes, many issues to a statement. Each statement leaves a version
-// of the projects' counts that later ones step over, so one for each issue would take quadratic time.
-func saveTransferred(tx *store.Tx, tree []*Issue, target store.ID) {
-	for issues := range slices.Chunk(tree, store.MaxBatch) {
-		tx.Queue(store.SQL(`UPDATE stored_issue SET project_id = ?1, sprint_id = NULL,
-				version = version + 1, edited_version = version + 1, updated_at = ?2,
-				(number, key, rank, status_id, parent_id) = (
-					SELECT (?3::integer[])[n], (?4::text[])[n], (?5::text[])[n], (?6::uuid[])[n], (?7::uuid[])[n]
-					FROM array_position(?0::uuid[], id) AS n)
-			WHERE id = ANY(?0)`, store.Map(issues, IDOf), target, tx.Now(),
-			store.Map(issues, func(i *Issue) int { return i.Number }), store.Map(issues, func(i *Issue) string { return i.Key }),
-			store.Map(issues, func(i *Issue) string { return i.Rank }), store.Map(issues, func(i *Issue) store.ID { return i.StatusID }),
-			store.Map(issues, func(i *Issue) store.ID { return i.ParentID })))
-	}
 }

@@ -4,14 +4,10 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"github.com/docket/docket/store"
-	"github.com/docket/docket/store/access"
-	"github.com/docket/docket/store/activity"
 	"github.com/docket/docket/store/change"
 	"github.com/docket/docket/store/fault"
-	"github.com/docket/docket/store/project"
 )
 
 // Delete puts an issue and all its descendants in the trash, and answers them. It needs MEMBER.
@@ -20,8 +16,8 @@ func Delete(ctx context.Context, tx *store.Tx, in store.ByRef) ([]*Issue, error)
 	if err != nil {
 		return nil, err
 	}
-	return cascade(ctx, tx, root, locked, activity.Deleted, change.IssueDeleted,
-		store.SQL("deleted_at = ?, deleted_with = ?", tx.Now(), root.ID), store.SQL("id = ANY(?) AND deleted_with IS NULL", descendants(root.ID)))
+	return cascade(ctx, tx, change.IssueDeleted, root, locked, store.SQL("id = ANY(?) AND deleted_with IS NULL", descendants(root.ID)),
+		func(_ *editor, d *draft) { d.DeletedAt, d.DeletedWith = new(tx.Now()), root.ID })
 }
 
 // Restore brings back an issue and the descendants that were deleted with it, and answers them: none for
@@ -41,51 +37,49 @@ func Restore(ctx context.Context, tx *store.Tx, in store.ByRef) ([]*Issue, error
 	if top != "" {
 		return nil, fault.New(fault.ParentDeleted, "The parent of %s is in the trash. Restore %s first.", root.Key, top).At("id")
 	}
-	if err := leaveUnfitParent(ctx, tx, root); err != nil {
+	changed, err := changedParent(ctx, tx, root)
+	if err != nil {
 		return nil, err
 	}
-	return cascade(ctx, tx, root, locked, activity.Restored, change.IssueRestored, store.SQL("deleted_at = NULL, deleted_with = NULL"),
-		store.SQL("project_id = ? AND deleted_at = ? AND deleted_with = ?", root.ProjectID, *root.DeletedAt, root.ID))
+	deletedWithRoot := store.SQL("project_id = ? AND deleted_at = ? AND deleted_with = ?", root.ProjectID, *root.DeletedAt, root.ID)
+	return cascade(ctx, tx, change.IssueRestored, root, locked, deletedWithRoot, func(e *editor, d *draft) {
+		d.DeletedAt, d.before.DeletedWith = nil, root.ID
+		// The parent's change looked only at the children outside the trash. A pair that new rules alone refuse stays, as any other does.
+		if d.ID == root.ID && changed != nil && !d.project.Allows(changed.TypeID, d.TypeID) {
+			d.ParentID, e.family.byID = store.ID{}, map[store.ID]*Issue{changed.ID: changed}
+		}
+	})
 }
 
-// leaveUnfitParent takes a deleted issue from a parent that has since got a type or a project whose rules refuse the pair.
-// Those changes looked only at the children outside the trash. A pair that new rules alone refuse stays, as any other does.
-func leaveUnfitParent(ctx context.Context, tx *store.Tx, i *Issue) error {
-	parent, err := store.One[Issue](ctx, tx, store.Select[Issue]().Where("id = ?", i.ParentID).
-		Where("EXISTS (SELECT FROM activity WHERE issue_id = i.id AND created_at > ? AND (field = ? OR kind = ?))",
-			*i.DeletedAt, typeField.Key, string(activity.Transferred)))
-	if parent == nil {
-		return err
-	}
-	projects, err := project.Projects.Read(ctx, tx)
-	if err != nil || projects.Get(i.ProjectID).Allows(parent.TypeID, i.TypeID) {
-		return err
-	}
-	tx.Queue(store.SQL("UPDATE stored_issue SET parent_id = NULL WHERE id = ?", i.ID))
-	store.Insert(tx, parentField.Changed(tx, i.ID, activity.Ref(parent.ID, parent.Key), nil))
-	return nil
+// changedParent returns a deleted issue's parent where that has since got another type or project, and otherwise nil.
+func changedParent(ctx context.Context, tx *store.Tx, i *Issue) (*Issue, error) {
+	return store.One[Issue](ctx, tx, store.Select[Issue]().Where("id = ?", i.ParentID).
+		Where("EXISTS (SELECT FROM activity WHERE issue_id = i.id AND created_at > ? AND (field = 'type' OR kind = 'TRANSFERRED'))", *i.DeletedAt))
 }
 
 // DeletedParents answers each issue's parent where that is in the trash, and otherwise nil.
 func DeletedParents(ctx context.Context, tx *store.Tx, issues []*Issue) ([]*Issue, error) {
 	parents, err := store.Related[Issue](ctx, tx, store.Map(issues, func(i *Issue) store.ID { return i.ParentID }),
-		withTrash(store.Select[Issue]()).Where("id = owner.id AND deleted_at IS NOT NULL"))
+		WithTrash(store.Select[Issue]()).Where("id = owner.id AND deleted_at IS NOT NULL"))
 	return store.Map(parents, store.First[*Issue]), err
 }
 
-// cascade changes a root and descendants of it, and answers them: the root, then the others by number.
-func cascade(ctx context.Context, tx *store.Tx, root *Issue, locked []store.ID,
-	entry activity.Kind, kind change.Kind, set, where store.Query,
-) ([]*Issue, error) {
-	issues, err := rewrite(ctx, tx, set, where)
+// cascade edits a root and descendants of it, and returns them: the root, then the others by number.
+func cascade(ctx context.Context, tx *store.Tx, kind change.Kind, root *Issue, locked []store.ID, where store.Query, edit func(*editor, *draft)) ([]*Issue, error) {
+	issues, err := store.All[Issue](ctx, tx, WithTrash(store.Select[Issue]()).Where("?", where))
+	if err != nil {
+		return nil, err
+	}
+	e, err := newEditor(ctx, tx)
 	if err != nil {
 		return nil, err
 	}
 	slices.SortFunc(issues, rootFirst(root.ID))
-	store.Insert(tx, store.Map(issues, func(i *Issue) *activity.Activity { return activity.New(tx, i.ID, entry, nil, nil) })...)
-	change.Record(tx, store.Map(issues, func(i *Issue) change.Change {
-		return change.Change{Kind: kind, ProjectID: i.ProjectID, IssueID: i.ID, Edited: true}
-	})...)
+	drafts := e.drafts(issues, &Patch{})
+	for _, d := range drafts {
+		edit(e, d)
+	}
+	e.save(change.Change{Kind: kind}, drafts...)
 	return issues, tellLinked(ctx, tx, issues, locked)
 }
 
@@ -97,40 +91,4 @@ func rootFirst(root store.ID) func(a, b *Issue) int {
 		return i.Number
 	}
 	return func(a, b *Issue) int { return cmp.Compare(place(a), place(b)) }
-}
-
-// PurgeOne removes a deleted issue and its descendants for good, ahead of their time. It needs ADMIN.
-func PurgeOne(ctx context.Context, tx *store.Tx, in store.ByRef) (store.ID, error) {
-	locked, err := locking{trash: true}.lock(ctx, tx, Ref{"id", in.ID})
-	if err != nil {
-		return store.ID{}, err
-	}
-	i := locked[0]
-	if err := tx.Require(i.SpaceID, access.Admin); err != nil {
-		return store.ID{}, err
-	}
-	if i.DeletedAt == nil {
-		return store.ID{}, fault.Invalid("id", "%s is not in the trash. Delete it first.", i.Key)
-	}
-	tx.Queue(store.SQL("DELETE FROM stored_issue WHERE id = ANY(?)", descendants(i.ID)))
-	return i.ID, nil
-}
-
-// Purge removes for good what was deleted before the cutoff, with all that hangs on it, and answers how many deletions that was.
-// The issues' numbers are never given again.
-func Purge(ctx context.Context, db *store.DB, cutoff time.Time) (purged int, err error) {
-	// Descendants were deleted with their root or before it, and go with it.
-	expired := store.SQL("deleted_at < ? AND deleted_with = id", cutoff)
-	projects, err := findWork(ctx, db, store.SQL("SELECT DISTINCT tenant, project_id AS id FROM stored_issue WHERE ?", expired))
-	for _, w := range projects {
-		for n := 1; n > 0 && err == nil; purged += n {
-			n, err = store.Write(ctx, db, access.System(w.Tenant), func(tx *store.Tx) (int, error) {
-				tx.QueueProjectLocks(store.SQL("SELECT ?::uuid", w.ID), new([]store.ID))
-				gone, err := store.Values[store.ID](ctx, tx, store.SQL(`DELETE FROM stored_issue
-					WHERE id = ANY (ARRAY(SELECT id FROM stored_issue WHERE project_id = ? AND ? LIMIT 100)) RETURNING id`, w.ID, expired))
-				return len(gone), err
-			})
-		}
-	}
-	return purged, err
 }

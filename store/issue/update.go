@@ -75,11 +75,11 @@ func update(ctx context.Context, tx *store.Tx, issues []*Issue, patch *Patch, bl
 	if err != nil {
 		return err
 	}
-	drafts := store.Map(issues, func(i *Issue) *draft { return e.draft(i, patch) })
+	drafts := e.drafts(issues, patch)
 	if err := e.edit(ctx, drafts, blame); err != nil {
 		return err
 	}
-	e.save(change.IssueUpdated, drafts...)
+	e.save(change.Change{Kind: change.IssueUpdated}, drafts...)
 	return nil
 }
 

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/docket/docket/store"
-	"github.com/docket/docket/store/activity"
 	"github.com/docket/docket/store/catalog"
+	"github.com/docket/docket/store/change"
 	"github.com/docket/docket/store/issue"
 )
 
@@ -15,7 +15,7 @@ type Wanted struct {
 	Source, Target *issue.Issue
 }
 
-// AddMissing adds those of the links that do not exist, and answers how many that was.
+// AddMissing imports those of the links that do not exist, and answers how many that was.
 // The caller has read the issues under their projects' locks.
 func AddMissing(ctx context.Context, tx *store.Tx, wanted []Wanted) (int, error) {
 	sources := store.Unique(store.Map(wanted, func(w Wanted) store.ID { return w.Source.ID }))
@@ -34,16 +34,21 @@ func AddMissing(ctx context.Context, tx *store.Tx, wanted []Wanted) (int, error)
 			}
 		}
 	}
-	added := 0
+	var added []*Link
+	var recorded []change.Change
 	for _, w := range wanted {
 		this, reverse := pair{w.Type.ID, w.Source.ID, w.Target.ID}, pair{w.Type.ID, w.Target.ID, w.Source.ID}
 		if this == reverse || exists[this] || w.Type.Symmetric() && exists[reverse] {
 			continue
 		}
 		exists[this] = true
-		added++
-		store.Insert(tx, &Link{ID: store.NewID(), SpaceID: w.Type.SpaceID, TypeID: w.Type.ID, SourceID: w.Source.ID, TargetID: w.Target.ID})
-		record(tx, activity.Linked, w.Type, w.Source, w.Target)
+		added = append(added, &Link{ID: store.NewID(), SpaceID: w.Type.SpaceID, TypeID: w.Type.ID, SourceID: w.Source.ID, TargetID: w.Target.ID})
+		for _, c := range changes(w.Type, w.Source, w.Target, true) {
+			c.Imported, c.Revision = true, nil
+			recorded = append(recorded, c)
+		}
 	}
-	return added, nil
+	store.Insert(tx, added...)
+	change.Record(tx, recorded...)
+	return len(added), nil
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/uptrace/bun"
 
 	"github.com/docket/docket/store"
-	"github.com/docket/docket/store/activity"
 	"github.com/docket/docket/store/catalog"
 	"github.com/docket/docket/store/change"
 	"github.com/docket/docket/store/fault"
@@ -88,7 +87,7 @@ func Create(ctx context.Context, tx *store.Tx, in CreateInput) (*End, error) {
 	}
 	l := &Link{ID: store.NewID(), SpaceID: source.SpaceID, TypeID: linkType.ID, SourceID: source.ID, TargetID: target.ID}
 	store.Insert(tx, l)
-	record(tx, activity.Linked, linkType, source, target)
+	change.Record(tx, changes(linkType, source, target, true)...)
 	return &End{LinkID: l.ID, TypeID: l.TypeID, Direction: Outward, OtherID: l.TargetID}, nil
 }
 
@@ -112,21 +111,19 @@ func Delete(ctx context.Context, tx *store.Tx, in DeleteInput) (store.ID, error)
 	}
 	linkType, err := catalog.LinkTypes.Find(ctx, tx, "linkId", typeID.String())
 	if err == nil {
-		record(tx, activity.Unlinked, linkType, ends[0], ends[1])
+		change.Record(tx, changes(linkType, ends[0], ends[1], false)...)
 	}
 	return l.ID, err
 }
 
-// record tells both ends of a link.
-func record(tx *store.Tx, kind activity.Kind, linkType *catalog.LinkType, source, target *issue.Issue) {
-	tell := func(i, other *issue.Issue, wording string) {
-		var from, to *activity.Value
-		if to = activity.Ref(other.ID, wording+" "+other.Key); kind == activity.Unlinked {
-			from, to = to, nil
+// changes describes, for both of its ends, that a link was added or removed.
+func changes(linkType *catalog.LinkType, source, target *issue.Issue, added bool) []change.Change {
+	at := func(i, other *issue.Issue, wording string) change.Change {
+		diff := change.Diff{Field: change.Links, To: &change.Value{ID: other.ID, Text: wording + " " + other.Key}}
+		if !added {
+			diff.From, diff.To = diff.To, nil
 		}
-		store.Insert(tx, activity.New(tx, i.ID, kind, from, to))
-		change.Record(tx, change.Change{Kind: change.IssueUpdated, ProjectID: i.ProjectID, IssueID: i.ID})
+		return i.Touched(change.IssueUpdated, diff)
 	}
-	tell(source, target, linkType.Outward)
-	tell(target, source, linkType.Inward)
+	return []change.Change{at(source, target, linkType.Outward), at(target, source, linkType.Inward)}
 }

@@ -68,7 +68,7 @@ func Create(ctx context.Context, tx *store.Tx, in CreateInput) (*Project, error)
 	store.Insert(tx, p)
 	tx.Queue(store.SQL("INSERT INTO project_head (project_id) VALUES (?)", p.ID))
 	saveRules(tx, p)
-	change.RecordProjects(tx, p.ID)
+	change.RecordProjects(tx, change.ProjectChanged, p.ID)
 	if err = tx.Flush(ctx); fault.CodeOf(err) == fault.AlreadyExists {
 		return nil, fault.New(fault.AlreadyExists, "Another project has the key %s.", p.Key).At("key")
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
 	"github.com/docket/docket/store/catalog"
+	"github.com/docket/docket/store/change"
 	"github.com/docket/docket/store/fault"
 )
 
@@ -28,6 +29,7 @@ func Update(ctx context.Context, tx *store.Tx, in UpdateInput) (*Project, error)
 	if err != nil {
 		return nil, err
 	}
+	change.RecordProjects(tx, change.MovesCardsIf(in.Archived != nil && *in.Archived != (p.ArchivedAt != nil)), p.ID)
 	var check store.Check
 	check.PatchName("name", &p.Name, in.Name)
 	check.PatchText("description", &p.Description, in.Description, store.MaxText)
@@ -50,6 +52,7 @@ func Delete(ctx context.Context, tx *store.Tx, in store.ByRef) (store.ID, error)
 	if err != nil {
 		return store.ID{}, err
 	}
+	change.RecordProjects(tx, change.ProjectChanged, p.ID)
 	used, err := store.Value[bool](ctx, tx, store.Bun.NewSelect().Table("project_head").ColumnExpr("last_number > 0").
 		Where("project_id = ?", p.ID))
 	if used {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/issue"
+	"github.com/docket/docket/store/issue/query"
 )
 
 // The groups of results, in their order. Each is newest first.
@@ -51,7 +52,7 @@ func (s *inDatabase) order() store.Order[*issue.Issue] {
 }
 
 func (s *inDatabase) page(ctx context.Context, window *store.Window[*issue.Issue]) (none store.Page[*issue.Issue], err error) {
-	scope, err := issue.Everywhere(ctx, s.tx)
+	scope, err := query.Everywhere(ctx, s.tx)
 	if err != nil {
 		return none, err
 	}
@@ -61,7 +62,7 @@ func (s *inDatabase) page(ctx context.Context, window *store.Window[*issue.Issue
 	}
 	s.projects, s.keyed = scope.Projects(), keyed[0]
 	if s.asked != nil {
-		if s.passing, s.few, err = issue.Few(ctx, s.tx, scope, s.asked); err != nil {
+		if s.passing, s.few, err = query.Few(ctx, s.tx, scope, s.asked); err != nil {
 			return none, err
 		}
 	}
@@ -89,12 +90,12 @@ func (s *inDatabase) read(ctx context.Context, group int, seek store.Seek) ([]*i
 	pattern, condition := literal+"X%", store.SQL("coalesce(i.title_key LIKE ?, false)", literal)
 	if group == byDescription {
 		q.Where("i.title_key NOT LIKE ?", literal)
-		pattern, condition = "%X"+literal, issue.HasText(literal)
+		pattern, condition = "%X"+literal, query.HasText(literal)
 	}
 	if s.few {
 		return s.among(ctx, q.Where("?", condition), s.passing)
 	}
-	ids, rare, err := issue.WithRareText(ctx, s.tx, pattern, s.projects)
+	ids, rare, err := query.WithRareText(ctx, s.tx, pattern, s.projects)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/fault"
 	"github.com/docket/docket/store/issue"
+	"github.com/docket/docket/store/issue/query"
 )
 
 var fallbacks, _ = otel.Meter("docket/search").Int64Counter("docket.search.fallbacks",
@@ -89,7 +90,7 @@ func Issues(ctx context.Context, tx *store.Tx, hits *Hits, in Input) (*Result, e
 }
 
 func condition(ctx context.Context, tx *store.Tx, filter *issue.Filter) (store.Query, error) {
-	matches, err := issue.Condition(ctx, tx, filter)
+	matches, err := query.Condition(ctx, tx, filter)
 	if matches == nil {
 		matches = store.SQL("true")
 	}

@@ -3,12 +3,14 @@ package sprint
 
 import (
 	"context"
+	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/uptrace/bun"
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
+	"github.com/docket/docket/store/change"
 	"github.com/docket/docket/store/fault"
 	"github.com/docket/docket/store/project"
 )
@@ -33,6 +35,8 @@ type Sprint struct {
 	State     State
 	StartDate *store.Date
 	EndDate   *store.Date
+	// StartedAt and CompletedAt are when that really happened, where it is known.
+	StartedAt, CompletedAt *time.Time
 }
 
 // Sprints belong to their projects, oldest first.
@@ -65,7 +69,7 @@ type CreateInput struct {
 
 // Create plans a sprint. It needs MEMBER.
 func Create(ctx context.Context, tx *store.Tx, in CreateInput) (*Sprint, error) {
-	p, err := project.Edit(ctx, tx, "projectId", in.ProjectID, access.Member)
+	p, err := project.EditAs(ctx, tx, "projectId", in.ProjectID, access.Member, change.NamesOnly)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +95,7 @@ type UpdateInput struct {
 
 // Update changes a sprint. It needs MEMBER.
 func Update(ctx context.Context, tx *store.Tx, in UpdateInput) (*Sprint, error) {
-	s, err := Edit(ctx, tx, in.ID)
+	s, _, err := project.EditPart(ctx, tx, Sprints, in.ID, access.Member, change.NamesOnly)
 	if err != nil {
 		return nil, err
 	}
@@ -127,14 +131,16 @@ func Start(ctx context.Context, tx *store.Tx, in store.ByRef) (*Sprint, error) {
 			return nil, fault.New(fault.InUse, "The sprint %q is still active. Complete it first.", other.Name).At("id")
 		}
 	}
-	s.State = Active
+	if s.State == Planned {
+		s.State, s.StartedAt = Active, new(tx.Now())
+	}
 	Save(tx, s)
 	return s, nil
 }
 
 // Edit begins a change to the sprint that the input field id names, and answers a copy. It needs MEMBER.
 func Edit(ctx context.Context, tx *store.Tx, id string) (*Sprint, error) {
-	s, _, err := project.EditPart(ctx, tx, Sprints, id, access.Member)
+	s, _, err := project.EditPart(ctx, tx, Sprints, id, access.Member, change.MayMoveCards)
 	return s, err
 }
 

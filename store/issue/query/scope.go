@@ -1,4 +1,4 @@
-package issue
+package query
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/board"
+	"github.com/docket/docket/store/issue"
 	"github.com/docket/docket/store/project"
 	"github.com/docket/docket/store/sprint"
 )
@@ -54,11 +55,11 @@ func InSprints(sprints []*sprint.Sprint) Scope {
 }
 
 // Under is a list of each issue's children.
-func Under(parents []*Issue) Scope {
-	return Scope{column: "parent_id", lists: store.Map(parents, func(i *Issue) []part { return []part{{i.ProjectID, i.ID}} })}
+func Under(parents []*issue.Issue) Scope {
+	return Scope{column: "parent_id", lists: store.Map(parents, func(i *issue.Issue) []part { return []part{{i.ProjectID, i.ID}} })}
 }
 
-// only answers the scope without the projects that keep refuses.
+// only returns the scope without the projects that keep refuses.
 func (s Scope) only(keep func(project store.ID) bool) Scope {
 	s.lists = store.Map(s.lists, func(parts []part) []part {
 		return store.Filter(parts, func(p part) bool { return keep(p.project) })
@@ -86,15 +87,15 @@ func (s Scope) flatten() (f flat) {
 	return f
 }
 
-// Projects answers the ids of the projects that the scope touches.
+// Projects returns the ids of the projects that the scope touches.
 func (s Scope) Projects() []store.ID { return store.Unique(s.flatten().projects) }
 
 // issues starts a query for the issues i, in the trash or outside it.
 func (s Scope) issues() *bun.SelectQuery {
 	if s.trash {
-		return withTrash(store.Select[Issue]()).Where("i.deleted_at IS NOT NULL")
+		return issue.WithTrash(store.Select[issue.Issue]()).Where("i.deleted_at IS NOT NULL")
 	}
-	return store.Select[Issue]()
+	return store.Select[issue.Issue]()
 }
 
 // inPart limits a query to the rows i of one part.
@@ -112,7 +113,7 @@ func (s Scope) inPart(q *bun.SelectQuery) *bun.SelectQuery {
 // share starts a query for one part's share of a query that covers them all. OFFSET has that one run only once,
 // provided that nothing else is joined to the share.
 func (s Scope) share(all store.Query) *bun.SelectQuery {
-	return s.inPart(store.Select[Issue]().ModelTableExpr("(? OFFSET 0) AS i", all))
+	return s.inPart(store.Select[issue.Issue]().ModelTableExpr("(? OFFSET 0) AS i", all))
 }
 
 // countIn counts the rows of a query that covers all parts, by part and by what else it groups by.

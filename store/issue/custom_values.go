@@ -4,13 +4,20 @@ import (
 	"slices"
 
 	"github.com/docket/docket/store"
-	"github.com/docket/docket/store/activity"
 	"github.com/docket/docket/store/catalog"
+	"github.com/docket/docket/store/change"
 	"github.com/docket/docket/store/fault"
 	"github.com/docket/docket/store/field"
 )
 
-func (e *editor) patchCustomFields(d *draft) error {
+// customValues is the type of all custom fields together. Each has entries of its own in the history.
+var customValues = ValueType{
+	create: func(_ *FieldDef, in *CreateInput, p *Patch) { p.SetCustomFields = in.CustomFields },
+	patch:  (*editor).patchCustomFields,
+	diff:   func(_ *editor, d *draft, _ *FieldDef) []change.Diff { return d.valueDiffs },
+}
+
+func (e *editor) patchCustomFields(d *draft, _ *FieldDef) error {
 	setField := "setCustomFields"
 	if d.isNew {
 		setField = "customFields"
@@ -37,7 +44,7 @@ func (e *editor) patchCustomFields(d *draft) error {
 			value, err = field.Parse(def, in, e.users)
 		}
 		if err == nil {
-			err = e.setValue(d, def, value)
+			err = e.patchValue(d, def, value)
 		}
 		if err != nil {
 			return fault.Under(err, setField, n)
@@ -46,7 +53,7 @@ func (e *editor) patchCustomFields(d *draft) error {
 	for n, ref := range d.patch.ClearCustomFieldIDs {
 		def, err := enabled("", ref)
 		if err == nil {
-			err = e.setValue(d, def, nil)
+			err = e.patchValue(d, def, nil)
 		}
 		if err != nil {
 			return fault.Under(err, "clearCustomFieldIds", n)
@@ -55,39 +62,60 @@ func (e *editor) patchCustomFields(d *draft) error {
 	return nil
 }
 
-func (d *draft) value(fieldID store.ID) *field.Value {
-	return store.First(store.Filter(d.values, func(v *field.Value) bool { return v.FieldID == fieldID }))
+func (d *draft) loadValues(values []*field.Value) {
+	d.CustomFields, d.before.CustomFields = values, values
 }
 
-// setValue gives a draft a value, or with nil clears the field.
-func (e *editor) setValue(d *draft, def *catalog.CustomField, to *field.Value) error {
-	from := d.value(def.ID)
+func (d *draft) value(fieldID store.ID) *field.Value {
+	return store.First(store.Filter(d.CustomFields, func(v *field.Value) bool { return v.FieldID == fieldID }))
+}
+
+func (e *editor) patchValue(d *draft, def *catalog.CustomField, to *field.Value) error {
 	if to == nil && def.Required && !d.isNew {
 		return field.Blame(fault.Invalid("", "The field %q is required and cannot be cleared.", def.Name), def.ID)
 	}
+	e.setValue(d, def, to)
+	return nil
+}
+
+// setValue gives a draft a value, or with nil clears the field.
+func (e *editor) setValue(d *draft, def *catalog.CustomField, to *field.Value) {
+	from := d.value(def.ID)
 	if sameValue(def, from, to) {
-		return nil
+		return
 	}
-	f := activity.Field{Key: def.ID.String(), Name: def.Name}
-	switch fromIDs, toIDs := from.Choices(def.Type), to.Choices(def.Type); def.Type {
-	case catalog.MultiSelectField:
-		e.noteMembers(d, f, fromIDs, toIDs, optionName(def))
-	case catalog.SingleSelectField:
-		e.setRef(d, f, new(store.First(fromIDs)), store.First(toIDs), optionName(def))
-	case catalog.UserField:
-		e.setRef(d, f, new(store.First(fromIDs)), store.First(toIDs), func(id store.ID) string { return e.users.Get(id).Name })
-	default:
-		set(e, d, f, from, to, func(v field.Value) string { return v.Plain() })
+	f := change.Field{Key: def.ID.String(), Name: def.Name}
+	if def.Type == catalog.MultiSelectField {
+		d.valueDiffs = append(d.valueDiffs, f.Members(from.Choices(def.Type), to.Choices(def.Type), optionName(def))...)
+	} else {
+		d.valueDiffs = append(d.valueDiffs, change.Diff{Field: f, From: e.showValue(def, from), To: e.showValue(def, to)})
 	}
 
+	d.CustomFields = store.Filter(d.CustomFields, func(v *field.Value) bool { return v != from })
 	if from != nil {
 		e.values.Clear(d.ID, def.ID)
 	}
 	if to != nil {
 		e.values.Add(d.ID, d.ProjectID, def, to)
-		d.values = append(d.values, to)
+		d.CustomFields = append(d.CustomFields, to)
 	}
-	return nil
+}
+
+func (e *editor) showValue(def *catalog.CustomField, v *field.Value) *change.Value {
+	switch {
+	case v == nil:
+		return nil
+	case def.Type == catalog.SingleSelectField:
+		return change.Ref(v.Choices(def.Type)[0], optionName(def))
+	case def.Type == catalog.UserField:
+		return change.Ref(v.Choices(def.Type)[0], e.personName)
+	case def.Type == catalog.NumberField:
+		return numberValue(*v.ValueNumber)
+	case def.Type == catalog.DateField:
+		return dateValue(*v.ValueDate)
+	default:
+		return proseValue(*v.ValueText)
+	}
 }
 
 func sameValue(def *catalog.CustomField, a, b *field.Value) bool {

@@ -1,4 +1,4 @@
-package issue
+package query
 
 import (
 	"context"
@@ -7,14 +7,14 @@ import (
 	"github.com/docket/docket/store"
 )
 
-// WithRareText answers the issues of some projects, deleted ones too, whose folded text matches a LIKE pattern.
+// WithRareText returns the issues of some projects, deleted ones too, whose folded text matches a LIKE pattern.
 // Where they are too many, it reports that the text is not rare.
 func WithRareText(ctx context.Context, tx *store.Tx, pattern string, projects []store.ID) (ids []store.ID, rare bool, err error) {
 	ids, err = store.Values[store.ID](ctx, tx, store.SQL("SELECT issues_with_text(?, ?, ?)", pattern, projects, rareMatches+1))
 	return ids, len(ids) <= rareMatches && !slices.Contains(ids, store.ID{}), err
 }
 
-// HasText answers the condition that the folded text of the issue i matches a LIKE pattern.
+// HasText returns the condition that the folded text of the issue i matches a LIKE pattern.
 func HasText(pattern string) store.Query {
 	return store.SQL("(SELECT folded LIKE ? FROM issue_text WHERE issue_id = i.id)", pattern)
 }

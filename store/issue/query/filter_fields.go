@@ -1,4 +1,4 @@
-package issue
+package query
 
 import (
 	"context"
@@ -8,17 +8,18 @@ import (
 	"github.com/docket/docket/store/catalog"
 	"github.com/docket/docket/store/fault"
 	"github.com/docket/docket/store/field"
+	"github.com/docket/docket/store/issue"
 	"github.com/docket/docket/store/project"
 )
 
-// enabled answers the condition that a field is enabled in the project of the issue i.
+// enabled returns the condition that a field is enabled in the project of the issue i.
 func enabled(ctx context.Context, tx *store.Tx, def *catalog.CustomField) (store.Query, error) {
 	projects, err := project.Projects.Of(ctx, tx, def.SpaceID)
 	with := store.Filter(projects, func(p *project.Project) bool { return p.HasField(def.ID) })
 	if len(with) == len(projects) {
 		return store.SQL("true"), err
 	}
-	// Bare, it would pass for a way into an index, and for a rare condition.
+	// Wrapped in coalesce so that the planner neither chooses an index on the project nor takes the condition for rare.
 	return store.SQL("coalesce(i.project_id = ANY(?), false)", store.Map(with, store.IDOf)), err
 }
 
@@ -28,7 +29,7 @@ func valueIn(def *catalog.CustomField) store.Query {
 	return store.SQL("SELECT * FROM custom_field_value AS v WHERE v.issue_id = i.id AND (v.field_id = (SELECT ?::uuid)) IS TRUE", def.ID)
 }
 
-// valueEmptiness answers the term that there is no such value, or that there is one. OFFSET keeps a join out of each part of a list.
+// valueEmptiness returns the term that there is no such value, or that there is one. OFFSET keeps a join out of each part of a list.
 func valueEmptiness(isEmpty bool, value store.Query) term {
 	test := "EXISTS"
 	if isEmpty {
@@ -37,7 +38,7 @@ func valueEmptiness(isEmpty bool, value store.Query) term {
 	return term{Query: store.SQL(test+" (? OFFSET 0)", value), joined: store.SQL(test+" (?)", value)}
 }
 
-// valueThat answers the term that the issue's value v in a field meets a condition.
+// valueThat returns the term that the issue's value v in a field meets a condition.
 func (c *compiler) valueThat(def *catalog.CustomField, condition store.Query) term {
 	t := term{Query: store.SQL("EXISTS (SELECT FROM (? OFFSET 0) AS v WHERE ?)", valueIn(def), condition)}
 	if c.projects == nil || c.Err != nil {
@@ -52,10 +53,7 @@ func (c *compiler) valueThat(def *catalog.CustomField, condition store.Query) te
 	return t
 }
 
-func (c *compiler) customField(at string, f *CustomFieldFilter) []store.Query {
-	if f == nil {
-		return nil
-	}
+func (c *compiler) customField(at string, f *issue.CustomFieldFilter) []store.Query {
 	def, err := catalog.CustomFields.Find(c.ctx, c.tx, at+".fieldId", f.FieldID)
 	if c.Fail(err); c.Err != nil {
 		return nil
@@ -90,21 +88,21 @@ func (c *compiler) customField(at string, f *CustomFieldFilter) []store.Query {
 	}
 	if conditions := slices.Concat(
 		c.fieldText(at+".text", store.Deref(f.Text)),
-		store.Deref(f.Number).conditions("v.sort_key", func(n float64) any { return field.NumberKey(n) }),
-		date.conditions("v.sort_key", func(d store.Date) any { return string(d) }),
+		compare(store.Deref(f.Number).Range, "v.sort_key", func(n float64) any { return field.NumberKey(n) }),
+		compare(date.Range, "v.sort_key", func(d store.Date) any { return string(d) }),
 	); len(conditions) > 0 {
-		all = append(append(all, placing(shown)...), c.valueThat(def, join(conditions, "AND")))
+		all = append(append(all, onProjectOrStatus(shown)...), c.valueThat(def, join(conditions, "AND")))
 	}
 	if choice.In != nil {
 		chosen := c.resolve(at, &choice, ids)
-		count := Grouping(def.ID.String()).holding(store.Map(chosen, store.ID.String), def.Type == catalog.MultiSelectField)
-		all = append(append(all, placing(shown)...),
+		count := facet(def.ID.String()).holding(store.Map(chosen, store.ID.String), def.Type == catalog.MultiSelectField)
+		all = append(append(all, onProjectOrStatus(shown)...),
 			c.indexedIn("custom_field_choice", store.SQL("field_id = ? AND ?", def.ID, among("choice_id", chosen)), count))
 	}
 	return all
 }
 
-func (c *compiler) fieldText(at string, f TextFilter) (all []store.Query) {
+func (c *compiler) fieldText(at string, f issue.TextFilter) (all []store.Query) {
 	if c.OptionalText(at+".eq", f.Eq, store.MaxText) != nil {
 		all = append(all, store.SQL("v.sort_key = ? AND v.value_text = ?", field.TextKey(*f.Eq), *f.Eq))
 	}

@@ -1,4 +1,4 @@
-package issue
+package query
 
 import (
 	"context"
@@ -9,9 +9,9 @@ import (
 	"github.com/docket/docket/store"
 )
 
-// lead is the condition of a filter that has the fewest matches, as far as is known. A statement that wants all
+// drivingCondition is the condition of a filter that has the fewest matches, as far as is known. A statement that wants all
 // matches starts from it. The planner cannot be left to choose: it knows nothing of a new project or label.
-type lead struct {
+type drivingCondition struct {
 	// place is the condition's place in the filter, or -1.
 	place int
 	// few is set where its matches are known to be few.
@@ -20,35 +20,35 @@ type lead struct {
 	matches, size int
 }
 
-func (l *Listing) findLead(ctx context.Context) (lead, error) {
+func (l *Listing) findDriver(ctx context.Context) (drivingCondition, error) {
 	if !l.scope.wide() {
-		return lead{place: -1}, nil
+		return drivingCondition{place: -1}, nil
 	}
 	terms := store.Map(l.filter, termOf)
 	if few := slices.IndexFunc(terms, func(t term) bool { return t.few }); few >= 0 {
-		return lead{place: few, few: true}, nil
+		return drivingCondition{place: few, few: true}, nil
 	}
-	best := lead{place: slices.IndexFunc(terms, func(t term) bool { return t.ids != nil })}
+	best := drivingCondition{place: slices.IndexFunc(terms, func(t term) bool { return t.ids != nil })}
 	// Where the order and the conditions are all on the issue's own row, the planner chooses.
-	if best.place < 0 && !l.sort.byField || !slices.ContainsFunc(terms, func(t term) bool { return t.tally != nil }) {
+	if best.place < 0 && !l.sort.byField || !slices.ContainsFunc(terms, func(t term) bool { return t.counter != nil }) {
 		return best, nil
 	}
 
 	sums := make([][]int, len(terms)+1)
-	for n, t := range append(terms, term{tally: everyIssue}) {
-		if t.tally != nil {
+	for n, t := range append(terms, term{counter: everyIssue}) {
+		if t.counter != nil {
 			store.QueueValues(l.tx, &sums[n], store.SQL("SELECT coalesce(sum(sum), 0)::bigint FROM (?) AS i",
-				l.scope.inCounts("sum("+t.tally.amount+")", "()", t.tally.rows)))
+				l.scope.inCounts("sum("+t.counter.amount+")", "()", t.counter.rows)))
 		}
 	}
 	if err := l.tx.Flush(ctx); err != nil {
 		return best, err
 	}
 	size := sums[len(terms)][0]
-	best = lead{place: -1, matches: size, size: size}
+	best = drivingCondition{place: -1, matches: size, size: size}
 	for n, t := range terms {
 		matches := size
-		if t.tally != nil {
+		if t.counter != nil {
 			matches = sums[n][0]
 		} else if t.ids != nil {
 			matches = size / 5 // A guess, for a text or a range that is known only not to be rare.
@@ -64,7 +64,7 @@ func (l *Listing) findLead(ctx context.Context) (lead, error) {
 // each part in its order until it has filled a page.
 func (l *Listing) sparse(limit int) bool {
 	// Each part passes over size/matches issues for each that it finds. A match that is looked up and sorted costs about four of those.
-	return l.lead.few || l.lead.size > 0 && 4*l.lead.matches*l.lead.matches <= len(slices.Concat(l.scope.lists...))*limit*l.lead.size
+	return l.driver.few || l.driver.size > 0 && 4*l.driver.matches*l.driver.matches <= len(slices.Concat(l.scope.lists...))*limit*l.driver.size
 }
 
 // all starts a query for the issues of all parts that pass the filter.
@@ -75,7 +75,7 @@ func (l *Listing) all() *bun.SelectQuery {
 	}
 	for n, t := range store.Map(l.filter, termOf) {
 		switch {
-		case n == l.lead.place && t.ids != nil:
+		case n == l.driver.place && t.ids != nil:
 			// Without OFFSET, the planner may read the projects instead and search the array for each issue.
 			q.ModelTableExpr("(SELECT * FROM issue WHERE id = ANY(?) OFFSET 0) AS i", t.ids)
 		case t.joined != nil && l.scope.wide():
@@ -85,14 +85,4 @@ func (l *Listing) all() *bun.SelectQuery {
 		}
 	}
 	return q
-}
-
-// Few answers the issues of a scope that pass a filter, where an index finds them and they are few.
-func Few(ctx context.Context, tx *store.Tx, scope Scope, filter *Filter) (ids []store.ID, few bool, err error) {
-	l, err := List(ctx, tx, scope, filter, nil, store.PageArgs{})
-	if err != nil || !l.sparse(store.DefaultPageSize) {
-		return nil, false, err
-	}
-	ids, err = store.Values[store.ID](ctx, tx, store.Tailored(l.all().ColumnExpr("i.id").Limit(rareMatches+1)))
-	return ids, len(ids) <= rareMatches, err
 }

@@ -1,4 +1,4 @@
-package issue
+package query
 
 import (
 	"context"
@@ -6,25 +6,27 @@ import (
 	"github.com/uptrace/bun"
 
 	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/issue"
+	"github.com/docket/docket/store/issue/rebalance"
 )
 
 // Listing reads the same window of each list in a scope, and counts the lists.
 type Listing struct {
-	store.Listing[*Issue]
+	store.Listing[*issue.Issue]
 
 	tx     *store.Tx
 	scope  Scope
 	filter []store.Query
 	sort   *sorting
-	window *store.Window[*Issue]
-	lead   lead
+	window *store.Window[*issue.Issue]
+	driver drivingCondition
 }
 
-// List checks its arguments and answers a listing that has read no issue yet. filter and order may be nil.
-func List(ctx context.Context, tx *store.Tx, scope Scope, filter *Filter, order *Order, args store.PageArgs) (*Listing, error) {
+// List checks its arguments and returns a listing that has read no issue yet. filter and order may be nil.
+func List(ctx context.Context, tx *store.Tx, scope Scope, filter *issue.Filter, order *issue.Order, args store.PageArgs) (*Listing, error) {
 	l := &Listing{tx: tx}
 	var err error
-	if l.scope, l.filter, err = narrow(ctx, tx, scope, filter); err != nil {
+	if l.scope, l.filter, err = narrow(ctx, tx, scope, "filter", filter); err != nil {
 		return nil, err
 	}
 	if l.sort, err = sortingOf(ctx, tx, scope, order); err != nil {
@@ -34,15 +36,15 @@ func List(ctx context.Context, tx *store.Tx, scope Scope, filter *Filter, order 
 		return nil, err
 	}
 	if l.sort.byRank {
-		if err := carry(ctx, tx, "after", l.window.After); err != nil {
+		if err := rebalance.Translate(ctx, tx, "after", l.window.After); err != nil {
 			return nil, err
 		}
-		if err := carry(ctx, tx, "before", l.window.Before); err != nil {
+		if err := rebalance.Translate(ctx, tx, "before", l.window.Before); err != nil {
 			return nil, err
 		}
 	}
 	l.Pages, l.Counts = l.pages, l.counts
-	l.lead, err = l.findLead(ctx)
+	l.driver, err = l.findDriver(ctx)
 	return l, err
 }
 
@@ -59,8 +61,8 @@ func (l *Listing) planned(q store.Query) store.Query {
 	return q
 }
 
-func (l *Listing) pages(ctx context.Context) ([]store.Page[*Issue], error) {
-	return l.window.Load(len(l.scope.lists), func(seek store.Seek) ([][]*Issue, error) {
+func (l *Listing) pages(ctx context.Context) ([]store.Page[*issue.Issue], error) {
+	return l.window.Load(len(l.scope.lists), func(seek store.Seek) ([][]*issue.Issue, error) {
 		sparse := l.sparse(seek.Limit)
 		q, project, read := l.matching(), "part.project_id", mergeParts
 		if sparse {
@@ -77,33 +79,33 @@ func (l *Listing) pages(ctx context.Context) ([]store.Page[*Issue], error) {
 		if l.sort.byField {
 			columns += ", sort_key"
 		}
-		return store.Lists[Issue](ctx, l.tx, len(scope.lists), l.planned(read(scope, q.ColumnExpr("?TableColumns"), columns, seek, keys)))
+		return store.Lists[issue.Issue](ctx, l.tx, len(scope.lists), l.planned(read(scope, q.ColumnExpr("?TableColumns"), columns, seek, keys)))
 	})
 }
 
 // sortKeys are the columns that order the issues within one part, and within a list.
 type sortKeys struct{ part, list []string }
 
-// mergeParts reads the first rows of each part from an index, and answers the first of those for each list.
+// mergeParts reads the first rows of each part from an index, and returns the first of those for each list.
 func mergeParts(scope Scope, q *bun.SelectQuery, columns string, seek store.Seek, keys sortKeys) store.Query {
 	f := scope.flatten()
-	page := store.Select[Issue]().ColumnExpr(columns).ModelTableExpr(
+	page := store.Select[issue.Issue]().ColumnExpr(columns).ModelTableExpr(
 		"LATERAL (SELECT i.* FROM unnest((?::uuid[])[list.first:list.last], (?::uuid[])[list.first:list.last]) AS part (project_id, key), LATERAL (?) AS i) AS i",
 		store.Bind(f.projects), store.Bind(f.keys), seek.Top(q, keys.part...))
 	return store.SQL("SELECT list.n, page.* FROM unnest(?::integer[], ?::integer[]) WITH ORDINALITY AS list (first, last, n), LATERAL (?) AS page",
 		f.from, f.to, seek.Top(page, keys.list...))
 }
 
-// sortMatches finds the rows of all parts at once, and answers the first for each list.
+// sortMatches finds the rows of all parts at once, and returns the first for each list.
 func sortMatches(scope Scope, q *bun.SelectQuery, columns string, seek store.Seek, keys sortKeys) store.Query {
-	return store.Select[Issue]().ColumnExpr("list, "+columns).
+	return store.Select[issue.Issue]().ColumnExpr("list, "+columns).
 		ModelTableExpr("(SELECT *, row_number() OVER (PARTITION BY list ORDER BY "+seek.Order(keys.list...)+") AS place FROM (?) AS i) AS i",
 			scope.eachPart(scope.share(q).ColumnExpr("i.*"))).
 		Where("place <= ?", seek.Limit).Order("list", "place")
 }
 
 // boundRanks is Seek.Bound for the order of ranks, which goes project by project. A position's tie is its project,
-// and it bounds that project alone; the answered scope lacks the projects that lie beyond it.
+// and it bounds that project alone; the returned scope lacks the projects that lie beyond it.
 func boundRanks(scope Scope, q *bun.SelectQuery, projectColumn string, seek store.Seek) Scope {
 	if low := seek.Low; low != nil {
 		scope = scope.only(func(project store.ID) bool { return project.Compare(low.Tie) >= 0 })

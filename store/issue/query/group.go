@@ -1,4 +1,4 @@
-package issue
+package query
 
 import (
 	"cmp"
@@ -9,22 +9,9 @@ import (
 	"github.com/docket/docket/store/catalog"
 	"github.com/docket/docket/store/fault"
 	"github.com/docket/docket/store/field"
+	"github.com/docket/docket/store/issue"
 	"github.com/docket/docket/store/sprint"
 	"github.com/docket/docket/store/user"
-)
-
-// Grouping is something that issues can be counted by.
-type Grouping string
-
-// The things that issues can be counted by.
-const (
-	PerStatus      Grouping = "STATUS"
-	PerAssignee    Grouping = "ASSIGNEE"
-	PerPriority    Grouping = "PRIORITY"
-	PerType        Grouping = "TYPE"
-	PerLabel       Grouping = "LABEL"
-	PerSprint      Grouping = "SPRINT"
-	PerCustomField Grouping = "CUSTOM_FIELD"
 )
 
 // Group is the issues of a list that share a value. Key and Name are nil for those that have none.
@@ -40,7 +27,7 @@ type groupValue struct{ stored, key, name string }
 // grouping is what the statements need to count by something.
 type grouping struct {
 	// facet names it in issue_count.
-	facet Grouping
+	facet facet
 	// column holds the value, given the join if there is one.
 	column string
 	join   store.Query
@@ -51,15 +38,15 @@ type grouping struct {
 }
 
 // counted is the issues of a list with a value, which is "" for none.
-// Firsts of them also count under "", where issue_count has every issue.
+// Firsts is how many of them have it as their first value. Subtracted from all issues, those leave the ones with none.
 type counted struct {
 	Value         string
 	Count, Firsts int
 }
 
 // Groups counts each list's issues by a value, in one statement. Values come in their catalog's order, and no value last.
-func (l *Listing) Groups(ctx context.Context, by Grouping, fieldID *string) ([][]*Group, error) {
-	if (by == PerCustomField) != (fieldID != nil) {
+func (l *Listing) Groups(ctx context.Context, by issue.Grouping, fieldID *string) ([][]*Group, error) {
+	if (by == issue.PerCustomField) != (fieldID != nil) {
 		return nil, fault.Invalid("customFieldId", "Give customFieldId with CUSTOM_FIELD, and only then.")
 	}
 	g, err := groupingOf(ctx, l.tx, by, fieldID)
@@ -67,49 +54,44 @@ func (l *Listing) Groups(ctx context.Context, by Grouping, fieldID *string) ([][
 		return nil, err
 	}
 	lists, err := store.Lists[counted](ctx, l.tx, len(l.scope.lists), l.countBy(g))
-	if err == nil && by == PerAssignee {
+	if err == nil && by == issue.PerAssignee {
 		g.values, err = assigneesOf(ctx, l.tx, slices.Concat(lists...))
 	}
 	return store.Map(lists, g.arrange), err
 }
 
-func groupingOf(ctx context.Context, tx *store.Tx, by Grouping, fieldID *string) (g grouping, err error) {
-	switch g.facet = by; by {
-	case PerStatus:
-		g.column = "i.status_id"
+func groupingOf(ctx context.Context, tx *store.Tx, by issue.Grouping, fieldID *string) (g grouping, err error) {
+	f := store.First(store.Filter(issue.Fields, func(f *issue.FieldDef) bool { return f.Grouping == by }))
+	switch g.facet, g.column = facet(by), "i."+f.Column; by {
+	case issue.PerStatus:
 		g.values, err = valuesOf(ctx, tx, catalog.Statuses, catalog.NameOf)
-	case PerType:
-		g.column = "i.type_id"
+	case issue.PerType:
 		g.values, err = valuesOf(ctx, tx, catalog.IssueTypes, catalog.NameOf)
-	case PerSprint:
-		g.column = "i.sprint_id"
+	case issue.PerSprint:
 		g.values, err = valuesOf(ctx, tx, sprint.Sprints, func(s *sprint.Sprint) string { return s.Name })
-	case PerLabel:
+	case issue.PerLabel:
 		g.column, g.join = "label.id", store.SQL("unnest(i.label_ids) AS label (id) ON true")
 		g.values, err = valuesOf(ctx, tx, catalog.Labels, catalog.NameOf)
-	case PerPriority:
-		g.column = "i.priority"
-		for p := Urgent; p >= NoPriority; p-- {
-			g.values = append(g.values, groupValue{p.stored(), p.Name(), p.Name()})
+	case issue.PerPriority:
+		for p := issue.Urgent; p >= issue.NoPriority; p-- {
+			g.values = append(g.values, groupValue{countedAs(p), p.Name(), p.Name()})
 		}
-	case PerCustomField:
+	case issue.PerCustomField:
 		return byOption(ctx, tx, *fieldID)
-	default:
-		g.column = "i.assignee_id"
 	}
 	return g, err
 }
 
 func (l *Listing) countBy(g grouping) store.Query {
-	switch t, placed := l.tallied(); {
-	case t != nil && g.facet == PerStatus:
-		return l.scope.inCounts("status_id::text AS value, sum("+t.amount+") AS count", "status_id", t.rows, placed...)
+	switch t, rowConditions := l.storedCount(); {
+	case t != nil && g.facet == facet(issue.PerStatus):
+		return l.scope.inCounts("status_id::text AS value, sum("+t.amount+") AS count", "status_id", t.rows, rowConditions...)
 	case t == everyIssue:
 		rows := g.facet.emptiness(true).rows
 		if g.shown != nil {
 			rows = store.SQL("? AND (facet = '' OR ?)", rows, g.shown)
 		}
-		return l.scope.inCounts("value, sum(issues) AS count, sum(firsts) AS firsts", "facet, value", rows, placed...)
+		return l.scope.inCounts("value, sum(issues) AS count, sum(firsts) AS firsts", "facet, value", rows, rowConditions...)
 	}
 	q := l.all().ColumnExpr(g.column + " AS value").GroupExpr(g.column)
 	if g.join != nil {
@@ -118,7 +100,7 @@ func (l *Listing) countBy(g grouping) store.Query {
 	return l.scope.countIn(q, "coalesce(value::text, '') AS value, count")
 }
 
-// arrange answers a list's groups in the order of values.
+// arrange returns a list's groups in the order of values.
 func (g grouping) arrange(list []*counted) (groups []*Group) {
 	counts := make(map[string]int, len(list))
 	for _, c := range list {
@@ -159,7 +141,7 @@ func byOption(ctx context.Context, tx *store.Tx, ref string) (grouping, error) {
 	}
 	shown, err := enabled(ctx, tx, def)
 	return grouping{
-		facet: Grouping(def.ID.String()), column: "c.choice_id", shown: shown,
+		facet: facet(def.ID.String()), column: "c.choice_id", shown: shown,
 		join:   store.SQL("custom_field_choice AS c ON c.issue_id = i.id AND c.field_id = ? AND ?", def.ID, shown),
 		values: store.Map(def.Options, func(o *catalog.Option) groupValue { return identified(o.ID, o.Name) }),
 	}, err

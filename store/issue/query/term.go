@@ -1,4 +1,4 @@
-package issue
+package query
 
 import (
 	"fmt"
@@ -18,10 +18,10 @@ type term struct {
 	few bool
 	// within, unless it is nil, holds the only projects that have matches.
 	within []store.ID
-	// tally counts the matches.
-	tally *tally
-	// placing is set for a condition on project and status alone, which issue_count has too.
-	placing bool
+	// counter counts the matches.
+	counter *counter
+	// onProjectOrStatus is set for a condition on project and status alone, which issue_count has too.
+	onProjectOrStatus bool
 }
 
 func termOf(condition store.Query) term {
@@ -31,29 +31,29 @@ func termOf(condition store.Query) term {
 	return term{Query: condition}
 }
 
-func placing(conditions ...store.Query) []store.Query {
-	return store.Map(conditions, func(q store.Query) store.Query { return term{Query: q, placing: true} })
+func onProjectOrStatus(conditions ...store.Query) []store.Query {
+	return store.Map(conditions, func(q store.Query) store.Query { return term{Query: q, onProjectOrStatus: true} })
 }
 
-// indexedIn answers the term that a table has a row for the issue that meets a condition.
+// indexedIn returns the term that a table has a row for the issue that meets a condition.
 // IS TRUE keeps the planner from making a join of it, which it would run again for each part of a list.
-func (c *compiler) indexedIn(table string, condition store.Query, count *tally) term {
+func (c *compiler) indexedIn(table string, condition store.Query, count *counter) term {
 	return term{
-		Query: store.SQL("EXISTS (SELECT FROM "+table+" WHERE issue_id = i.id AND ?) IS TRUE", condition),
-		ids:   store.SQL("ARRAY(SELECT issue_id FROM "+table+" WHERE ? AND project_id = ANY(?))", condition, c.projects),
-		tally: count,
+		Query:   store.SQL("EXISTS (SELECT FROM "+table+" WHERE issue_id = i.id AND ?) IS TRUE", condition),
+		ids:     store.SQL("ARRAY(SELECT issue_id FROM "+table+" WHERE ? AND project_id = ANY(?))", condition, c.projects),
+		counter: count,
 	}
 }
 
 // rareMatches is how many matches are worth fetching from an index. More fill a page sooner when the list is read in its own order.
 const rareMatches = 2000
 
-// listed answers the term that the issue is one of a few.
+// listed returns the term that the issue is one of a few.
 func listed(ids []store.ID) term {
 	return term{Query: store.SQL("i.id = ANY(?)", ids), ids: store.Bind(ids), few: true}
 }
 
-// join answers conditions as one. None is true for AND and false for OR.
+// join returns conditions as one. None is true for AND and false for OR.
 func join(conditions []store.Query, operator string) store.Query {
 	if len(conditions) == 0 {
 		return store.SQL(fmt.Sprint(operator == "AND"))
@@ -69,13 +69,13 @@ func among(column string, ids []store.ID) store.Query {
 	return store.SQL(column+" = ANY(?)", ids)
 }
 
-// emptiness answers the condition that isEmpty asks for, given the one that holds where there is a value.
-func emptiness(isEmpty *bool, hasValue store.Query, counted Grouping) []store.Query {
+// emptiness returns the condition that isEmpty asks for, given the one that holds where there is a value.
+func emptiness(isEmpty *bool, hasValue store.Query, counted facet) []store.Query {
 	if isEmpty == nil {
 		return nil
 	}
 	if *isEmpty {
 		hasValue = store.SQL("NOT (?)", hasValue)
 	}
-	return []store.Query{term{Query: hasValue, tally: counted.emptiness(*isEmpty)}}
+	return []store.Query{term{Query: hasValue, counter: counted.emptiness(*isEmpty)}}
 }

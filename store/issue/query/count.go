@@ -1,0 +1,97 @@
+package query
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/issue"
+)
+
+// counter is a number of issues, as a sum over some rows i of issue_count.
+type counter struct {
+	rows   store.Query
+	amount string
+	// overcounts is set where an issue may be counted more than once.
+	overcounts bool
+}
+
+// facet is what issue_count counts by: a Grouping, or the id of a custom field. It is empty for what is not counted.
+type facet string
+
+// countedAs returns a priority as issue_count spells it.
+func countedAs(p issue.Priority) string { return strconv.Itoa(int(p)) }
+
+var everyIssue = &counter{rows: store.SQL("i.facet = '' AND i.value = ''"), amount: "issues"}
+
+// holding counts the issues with any of the values, which are spelled as issue_count has them.
+// With several set, one issue can hold more than one. The empty facet has no counter.
+func (g facet) holding(values []string, several bool) *counter {
+	if g == "" {
+		return nil
+	}
+	return &counter{store.SQL("i.facet = ? AND i.value = ANY(?)", string(g), values), "issues", several && len(values) > 1}
+}
+
+// emptiness counts the issues that hold no value, or those that hold any.
+func (g facet) emptiness(empty bool) *counter {
+	switch {
+	case g == "":
+		return nil
+	case empty:
+		return &counter{rows: store.SQL("i.facet = ANY(?)", []string{"", string(g)}), amount: "CASE facet WHEN '' THEN issues ELSE -firsts END"}
+	default:
+		return &counter{rows: store.SQL("i.facet = ?", string(g)), amount: "firsts"}
+	}
+}
+
+// storedCount returns the counter that counts the listing's issues, and the conditions on project and status that
+// go with it. The counter is nil where the issues have to be read.
+func (l *Listing) storedCount() (*counter, []store.Query) {
+	var counters []*counter
+	var rowConditions []store.Query
+	if l.scope.column == "sprint_id" {
+		counters = append(counters, &counter{rows: store.SQL("i.facet = 'SPRINT' AND i.value = part.key::text"), amount: "issues"})
+	} else if !l.scope.wide() {
+		return nil, nil
+	}
+	for _, condition := range l.filter {
+		switch t := termOf(condition); {
+		case t.onProjectOrStatus:
+			rowConditions = append(rowConditions, condition)
+		case t.counter == nil || t.counter.overcounts || len(counters) > 0:
+			return nil, nil
+		default:
+			counters = append(counters, t.counter)
+		}
+	}
+	return append(counters, everyIssue)[0], rowConditions
+}
+
+// allStatuses is the status under which issue_count has the sums over all of them.
+const allStatuses = "'00000000-0000-0000-0000-000000000000'"
+
+// inCounts selects sums over some rows of issue_count that meet conditions on project and status, part by part.
+func (s Scope) inCounts(columns, groupBy string, rows store.Query, rowConditions ...store.Query) store.Query {
+	status := "= " + allStatuses
+	if s.column == "status_id" {
+		status = "= part.key"
+	} else if groupBy == "status_id" || len(rowConditions) > 0 {
+		status = "<> " + allStatuses
+	}
+	return s.eachPart(store.SQL("SELECT "+columns+" FROM issue_count AS i WHERE i.project_id = part.project_id AND i.status_id "+status+
+		" AND ? AND ? GROUP BY "+groupBy, rows, join(rowConditions, "AND")))
+}
+
+func (l *Listing) counts(ctx context.Context) ([]int, error) {
+	var q store.Query
+	switch t, rowConditions := l.storedCount(); {
+	case t != nil:
+		q = l.scope.inCounts("coalesce(sum("+t.amount+"), 0) AS count", "()", t.rows, rowConditions...)
+	case l.scope.wide():
+		q = l.scope.countIn(l.all(), "count")
+	default:
+		q = l.planned(l.scope.eachPart(l.matching().ColumnExpr("count(*)")))
+	}
+	return store.Counts(ctx, l.tx, len(l.scope.lists), q)
+}
