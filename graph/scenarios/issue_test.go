@@ -126,6 +126,9 @@ func TestAnExpectedVersionSurvivesAReorderOnly(t *testing.T) {
 
 func TestABulkPatchNamesTheIssueAtFaultAndChangesNone(t *testing.T) {
 	p := newProject(t)
+	p.do("updateWorkflow", vars{"id": p.Workflow, "transitions": []vars{
+		{"fromId": p.Statuses["Backlog"], "toId": p.Statuses["Done"]}, {"toId": p.Statuses["Cancelled"]},
+	}})
 	open, cancelled := p.NewIssue("A"), p.NewIssue("B", vars{"statusId": p.Statuses["Cancelled"]})
 	refusal := p.Refused(fault.NoTransitionPath, "updateIssues", vars{"ids": []string{open, cancelled}, "patch": vars{"statusId": p.Statuses["Done"]}})
 	assert.Equal(t, cancelled, refusal.Get("extensions.issueKey").Str)

@@ -6,6 +6,7 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 
 	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/admin"
 	"github.com/docket/docket/store/board"
 	"github.com/docket/docket/store/catalog"
 	"github.com/docket/docket/store/project"
@@ -63,6 +64,20 @@ func (f *filler) addCatalogs() {
 	do(f, catalog.IssueTypes.Of, space, noteIDs[*catalog.IssueType](f))
 	do(f, catalog.Labels.Of, space, noteIDs[*catalog.Label](f))
 	do(f, catalog.LinkTypes.Of, space, noteIDs[*catalog.LinkType](f))
+	f.makeCancelledFinal()
+}
+
+// makeCancelledFinal gives the board a card whose drop is refused.
+func (f *filler) makeCancelledFinal() {
+	var workflow *catalog.Workflow
+	do(f, catalog.Workflows.Of, store.ParseID(Space), func(all []*catalog.Workflow) { workflow = all[0] })
+	in := admin.UpdateWorkflowInput{ID: store.Deref(workflow).ID.String()}
+	for _, t := range store.Deref(workflow).Transitions {
+		if from := t.FromID.String(); from != f.ids["Cancelled"] {
+			in.Transitions = append(in.Transitions, &catalog.TransitionInput{FromID: &from, ToID: t.ToID.String()})
+		}
+	}
+	do(f, admin.UpdateWorkflow, in)
 }
 
 func noteIDs[E interface {
@@ -85,7 +100,6 @@ func (f *filler) addBoards() {
 		column("To Do", 0, "To Do"),
 		column("In Progress", 5, "In Progress"),
 		column("Review", 4, "Code Review", "QA Review"),
-		// No transition leaves Cancelled, which gives the board a card whose drop is refused.
 		column("Done", 0, "Done", "Cancelled"),
 	}
 	for n, c := range columns {

@@ -19,7 +19,7 @@ var defaultStatuses = []struct {
 	{"Code Review", Started, "#8b5cf6", []string{"In Progress", "QA Review", "Cancelled"}},
 	{"QA Review", Started, "#f59e0b", []string{"In Progress", "Done", "Cancelled"}},
 	{"Done", Done, "#22c55e", []string{"In Progress"}},
-	{"Cancelled", Cancelled, "#ef4444", nil},
+	{"Cancelled", Cancelled, "#ef4444", []string{"Backlog", "To Do"}},
 }
 
 // AddDefaults gives a space the default statuses, workflow, issue types and link types that it lacks,
