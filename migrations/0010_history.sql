@@ -148,6 +148,9 @@ ALTER TABLE stored_issue
 DROP FUNCTION pg_temp.times_of;
 ANALYZE stored_issue;
 
+ALTER TABLE stored_issue ADD start_date date;
+CREATE INDEX ON stored_issue (project_id, start_date, id) WHERE deleted_at IS NULL AND start_date IS NOT NULL;
+
 -- A view keeps the columns that its * stood for when it was made, so it is made again after each new column.
 CREATE OR REPLACE VIEW issue WITH (security_invoker) AS SELECT * FROM stored_issue WHERE deleted_at IS NULL;
 

@@ -305,8 +305,9 @@ func Bindings(schema graphql.ExecutableSchema) selection.Bindings {
 				"labels": selection.Resolver(func(ctx context.Context, fc *graphql.FieldContext, obj []*issue.Issue) ([][]*catalog.Label, error) {
 					return e.Resolvers.Issue().Labels(ctx, obj)
 				}),
-				"dueDate":  selection.Member[issue.Issue]("DueDate"),
-				"estimate": selection.Member[issue.Issue]("Estimate"),
+				"startDate": selection.Member[issue.Issue]("StartDate"),
+				"dueDate":   selection.Member[issue.Issue]("DueDate"),
+				"estimate":  selection.Member[issue.Issue]("Estimate"),
 				"sprint": selection.Resolver(func(ctx context.Context, fc *graphql.FieldContext, obj []*issue.Issue) ([]*sprint.Sprint, error) {
 					return e.Resolvers.Issue().Sprint(ctx, obj)
 				}),

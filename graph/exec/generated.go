@@ -1288,6 +1288,7 @@ type Issue implements Node {
   assignee: User
   reporter: User
   labels: [Label!]!
+  startDate: Date
   dueDate: Date
   estimate: Float
   sprint: Sprint
@@ -1403,6 +1404,7 @@ input IssueFilter {
   label: IdFilter
   parent: IdFilter
   sprint: IdFilter
+  startDate: DateFilter
   dueDate: DateFilter
   createdAt: DateTimeFilter
   updatedAt: DateTimeFilter
@@ -1473,6 +1475,7 @@ enum IssueOrderField {
   NUMBER
   TITLE
   PRIORITY
+  START_DATE
   DUE_DATE
   CREATED_AT
   UPDATED_AT
@@ -1498,6 +1501,7 @@ input CreateIssueInput {
   priority: Priority
   assigneeId: ID
   labelIds: [ID!]
+  startDate: Date
   dueDate: Date
   estimate: Float
   sprintId: ID
@@ -1521,6 +1525,7 @@ input IssuePatch {
   assigneeId: ID
   addLabelIds: [ID!]
   removeLabelIds: [ID!]
+  startDate: Date
   dueDate: Date
   estimate: Float
   sprintId: ID
@@ -2526,6 +2531,8 @@ func (ec *executionContext) childFields_Issue(ctx context.Context, field graphql
 		return ec.fieldContext_Issue_reporter(ctx, field)
 	case "labels":
 		return ec.fieldContext_Issue_labels(ctx, field)
+	case "startDate":
+		return ec.fieldContext_Issue_startDate(ctx, field)
 	case "dueDate":
 		return ec.fieldContext_Issue_dueDate(ctx, field)
 	case "estimate":
@@ -8518,6 +8525,29 @@ func (ec *executionContext) resolveBatch_Issue_labels(ctx context.Context, field
 		err,
 		"Issue.labels",
 	)
+}
+
+func (ec *executionContext) _Issue_startDate(ctx context.Context, field graphql.CollectedField, obj *issue.Issue) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Issue_startDate(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.StartDate, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *store.Date) graphql.Marshaler {
+			return ec.marshalODate2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚐDate(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Issue_startDate(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Issue", field, false, false, "Date")
 }
 
 func (ec *executionContext) _Issue_dueDate(ctx context.Context, field graphql.CollectedField, obj *issue.Issue) (ret graphql.Marshaler) {
@@ -20616,7 +20646,7 @@ func (ec *executionContext) unmarshalInputCreateIssueInput(ctx context.Context, 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"id", "projectId", "title", "description", "typeId", "statusId", "priority", "assigneeId", "labelIds", "dueDate", "estimate", "sprintId", "parentId", "customFields"}
+	fieldsInOrder := [...]string{"id", "projectId", "title", "description", "typeId", "statusId", "priority", "assigneeId", "labelIds", "startDate", "dueDate", "estimate", "sprintId", "parentId", "customFields"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -20686,6 +20716,13 @@ func (ec *executionContext) unmarshalInputCreateIssueInput(ctx context.Context, 
 				return it, err
 			}
 			it.LabelIDs = data
+		case "startDate":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("startDate"))
+			data, err := ec.unmarshalODate2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚐDate(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.StartDate = data
 		case "dueDate":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("dueDate"))
 			data, err := ec.unmarshalODate2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚐDate(ctx, v)
@@ -22430,7 +22467,7 @@ func (ec *executionContext) unmarshalInputIssueFilter(ctx context.Context, obj a
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"and", "or", "not", "project", "type", "status", "statusCategory", "priority", "assignee", "reporter", "label", "parent", "sprint", "dueDate", "createdAt", "updatedAt", "text", "customField"}
+	fieldsInOrder := [...]string{"and", "or", "not", "project", "type", "status", "statusCategory", "priority", "assignee", "reporter", "label", "parent", "sprint", "startDate", "dueDate", "createdAt", "updatedAt", "text", "customField"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -22528,6 +22565,13 @@ func (ec *executionContext) unmarshalInputIssueFilter(ctx context.Context, obj a
 				return it, err
 			}
 			it.Sprint = data
+		case "startDate":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("startDate"))
+			data, err := ec.unmarshalODateFilter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐDateFilter(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.StartDate = data
 		case "dueDate":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("dueDate"))
 			data, err := ec.unmarshalODateFilter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐDateFilter(ctx, v)
@@ -22651,7 +22695,7 @@ func (ec *executionContext) unmarshalInputIssuePatch(ctx context.Context, obj an
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"title", "description", "typeId", "statusId", "priority", "assigneeId", "addLabelIds", "removeLabelIds", "dueDate", "estimate", "sprintId", "parentId", "setCustomFields", "clearCustomFieldIds"}
+	fieldsInOrder := [...]string{"title", "description", "typeId", "statusId", "priority", "assigneeId", "addLabelIds", "removeLabelIds", "startDate", "dueDate", "estimate", "sprintId", "parentId", "setCustomFields", "clearCustomFieldIds"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -22714,6 +22758,13 @@ func (ec *executionContext) unmarshalInputIssuePatch(ctx context.Context, obj an
 				return it, err
 			}
 			it.RemoveLabelIDs = data
+		case "startDate":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("startDate"))
+			data, err := ec.unmarshalODate2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚐDate(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.StartDate = graphql.OmittableOf(data)
 		case "dueDate":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("dueDate"))
 			data, err := ec.unmarshalODate2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚐDate(ctx, v)
@@ -26213,6 +26264,11 @@ func (ec *executionContext) _Issue(ctx context.Context, sel ast.SelectionSet, ob
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Issue_labels(ctx, field, obj)
 				})
+		case "startDate":
+			out.Values[i] = ec._Issue_startDate(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "dueDate":
 			out.Values[i] = ec._Issue_dueDate(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {

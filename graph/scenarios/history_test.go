@@ -174,3 +174,14 @@ func TestProjectsSprintsAndUsersHaveRootFields(t *testing.T) {
 	assert.JSONEq(t, `{"rest": {"nodes": [{"key": "ZOO"}]}, "archived": {"nodes": [{"key": "OLD"}]}, "all": {"totalCount": 4},
 		"sprint": {"name": "One"}, "noSprint": null, "user": {"name": "Test Admin"}, "noUser": null}`, got.Raw)
 }
+
+func TestAStartDateIsStoredPatchedRememberedFilteredAndOrdered(t *testing.T) {
+	p := newProject(t)
+	none, late, early := p.NewIssue("None"), p.NewIssue("Late", vars{"startDate": "2027-03-01"}), p.NewIssue("Early")
+	p.patch(early, vars{"startDate": "2027-02-01"})
+	assert.Equal(t, []string{early, late, none}, p.walk("key", 1, vars{"orderBy": vars{"field": "START_DATE"}}))
+	assert.Equal(t, []string{"Late"}, p.titles(vars{"startDate": vars{"gt": "2027-02-01"}}))
+	assert.Equal(t, "2027-03-01", p.issue(late, "startDate").Get("startDate").Str)
+	p.patch(late, vars{"startDate": nil})
+	assert.Equal(t, []string{"FIELD_CHANGED Start date: 2027-03-01 > "}, p.history(late)[1:])
+}

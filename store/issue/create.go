@@ -26,6 +26,7 @@ type CreateInput struct {
 	Priority     *Priority
 	AssigneeID   *string
 	LabelIDs     []string
+	StartDate    *store.Date
 	DueDate      *store.Date
 	Estimate     *float64
 	SprintID     *string

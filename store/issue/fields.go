@@ -37,6 +37,7 @@ var Fields = bind([]*FieldDef{
 	{Key: "title", Name: "Title", Column: "title", Type: line, Input: "title", Order: "TITLE", SortColumn: "title_key"},
 	{Key: "description", Name: "Description", Type: prose, Input: "description", Filters: []string{"text"}},
 	{Key: "priority", Name: "Priority", Column: "priority", Type: priority, Input: "priority", Filters: []string{"priority"}, Order: "PRIORITY", Grouping: PerPriority},
+	{Key: "startDate", Name: "Start date", Column: "start_date", Type: date, Input: "startDate", Filters: []string{"startDate"}, Order: "START_DATE"},
 	{Key: "dueDate", Name: "Due date", Column: "due_date", Type: date, Input: "dueDate", Filters: []string{"dueDate"}, Order: "DUE_DATE"},
 	{Key: "estimate", Name: "Estimate", Column: "estimate", Type: amount, Input: "estimate"},
 	{Key: "type", Name: "Type", Column: "type_id", Type: typeRef, Input: "typeId", Filters: []string{"type"}, Grouping: PerType},

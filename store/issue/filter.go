@@ -22,6 +22,7 @@ type Filter struct {
 	Label          *IDFilter
 	Parent         *IDFilter
 	Sprint         *IDFilter
+	StartDate      *DateFilter
 	DueDate        *DateFilter
 	CreatedAt      *DateTimeFilter
 	UpdatedAt      *DateTimeFilter

@@ -35,6 +35,7 @@ type Issue struct {
 	AssigneeID store.ID
 	ReporterID store.ID
 	LabelIDs   []store.ID `bun:"label_ids"`
+	StartDate  *store.Date
 	DueDate    *store.Date
 	Estimate   *float64
 	SprintID   store.ID

@@ -17,6 +17,7 @@ type Patch struct {
 	AssigneeID          graphql.Omittable[*string]
 	AddLabelIDs         []string
 	RemoveLabelIDs      []string
+	StartDate           graphql.Omittable[*store.Date]
 	DueDate             graphql.Omittable[*store.Date]
 	Estimate            graphql.Omittable[*float64]
 	SprintID            graphql.Omittable[*string]
