@@ -87,10 +87,12 @@ func (w *writer) attemptAfter(ctx context.Context, key int64, fn func(*Tx) error
 	}
 	defer release()
 
+	// The whole queue waits for its head, which therefore must not wait behind its own caller's other work.
+	party := fair.Party{Tenant: PartyOf(w.actor).Tenant}
 	for pause := firstLockPause; q.cleared.Err() == nil; {
 		var locked time.Time
 		var watched bool
-		err := w.attempt(ctx, func(tx *Tx) (err error) {
+		err := w.attempt(ctx, party, func(tx *Tx) (err error) {
 			if watched, err = tx.tryBusyLock(ctx, key); err != nil {
 				return err
 			}

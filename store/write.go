@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/docket/docket/store/access"
+	"github.com/docket/docket/store/fair"
 )
 
 // ErrRetry makes Write start over, for an operation that finds it has locked the wrong project.
@@ -42,7 +43,8 @@ type writer struct {
 }
 
 func (w *writer) run(ctx context.Context, fn func(*Tx) error) error {
-	err := w.attempt(ctx, fn)
+	party := PartyOf(w.actor)
+	err := w.attempt(ctx, party, fn)
 	for {
 		switch key, busy := busyLock(err); {
 		case busy:
@@ -50,21 +52,21 @@ func (w *writer) run(ctx context.Context, fn func(*Tx) error) error {
 			w.patience = min(2*w.patience, maxLockPatience)
 			err = w.attemptAfter(ctx, key, fn)
 		case errors.Is(err, ErrRetry):
-			err = w.attempt(ctx, fn)
+			err = w.attempt(ctx, party, fn)
 		default:
 			return err
 		}
 	}
 }
 
-func (w *writer) attempt(ctx context.Context, fn func(*Tx) error) error {
-	release, err := w.db.slots.writes.Acquire(ctx, PartyOf(w.actor))
+func (w *writer) attempt(ctx context.Context, party fair.Party, fn func(*Tx) error) error {
+	release, err := w.db.slots.writes.Acquire(ctx, party)
 	if err != nil {
 		return translate(err)
 	}
 	defer release()
 	tx := w.db.newTx(w.actor)
-	tx.lockPatience = w.patience
+	tx.party, tx.lockPatience = party, w.patience
 	return tx.commit(ctx, fn)
 }
 
