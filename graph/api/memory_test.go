@@ -111,7 +111,6 @@ func TestSubscribersThatDoNotReadHoldASmallPageEach(t *testing.T) {
 	p.servesOthers()
 
 	reader := graphtest.Connect(t, p.Listen(), p.Authorization())
-	defer reader.Conn.CloseNow()
 	reader.Subscribe(follow(0), nil)
 	for range changes {
 		require.Len(t, reader.Change().Get("issue.a0").Str, len(longText))
@@ -143,7 +142,6 @@ func TestABodyHoldsNoMemoryUntilItHasArrivedAndHasItsTurn(t *testing.T) {
 func TestALargeSocketMessageWaitsForRoom(t *testing.T) {
 	p := newPressed(t)
 	socket := graphtest.Connect(t, p.Listen(), p.Authorization())
-	defer socket.Conn.CloseNow()
 	free := p.fill()
 	socket.Subscribe(`{ __typename }`, nil)
 	socket.Expect("next")
@@ -151,7 +149,6 @@ func TestALargeSocketMessageWaitsForRoom(t *testing.T) {
 
 	for range 2 { // The first has the turn.
 		other := graphtest.Connect(t, p.Listen(), p.Authorization())
-		defer other.Conn.CloseNow()
 		other.Subscribe(`{ __typename }`, vars{"padding": strings.Repeat(longText, 4)})
 		socket = other
 	}
