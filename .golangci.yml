@@ -56,6 +56,7 @@ linters:
           allow:
             - github.com/docket/docket/store/access
             - github.com/docket/docket/store/budget
+            - github.com/docket/docket/store/fair
             - github.com/docket/docket/store/fault
           deny:
             - { pkg: github.com/docket/docket/store/, desc: features import store }
