@@ -137,6 +137,7 @@ func (e *exporter) recordOf(i *issue.Issue) *issuecsv.Record {
 		Assignee: e.people[i.AssigneeID], Reporter: e.people[i.ReporterID],
 		Labels: store.Map(e.labels.GetAll(i.LabelIDs), catalog.NameOf),
 		Due:    string(store.Deref(i.DueDate)), Estimate: i.Estimate, Created: i.CreatedAt, Updated: i.UpdatedAt,
+		Start: string(store.Deref(i.StartDate)), StartedAt: store.Deref(i.StartedAt), CompletedAt: store.Deref(i.CompletedAt),
 		Sprint: issuecsv.Sprint{
 			Name: s.Name, Goal: store.Deref(s.Goal), State: string(s.State),
 			Start: string(store.Deref(s.StartDate)), End: string(store.Deref(s.EndDate)),

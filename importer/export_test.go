@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/99designs/gqlgen/graphql"
 	"github.com/stretchr/testify/assert"
 
 	"github.com/docket/docket/store"
@@ -34,7 +35,12 @@ func TestAnExportReadsBackToTheSameIssues(t *testing.T) {
 	do(w, issue.Create, issue.CreateInput{
 		ProjectID: "WEB", Title: `=HYPERLINK("x")`, Description: new(" a\r\nb "), SprintID: &current,
 		LabelIDs: []string{label.ID.String()}, CustomFields: values, Estimate: new(0.0), DueDate: new(store.Date("2027-02-01")),
+		StartDate: new(store.Date("2027-01-15")),
 	})
+	for _, category := range []string{"STARTED", "DONE"} {
+		status := w.rows("SELECT id::text FROM status WHERE category = '" + category + "' ORDER BY id")[0]
+		do(w, issue.Update, issue.UpdateInput{ID: "WEB-13", Patch: &issue.Patch{StatusID: graphql.OmittableOf(&status)}})
+	}
 	do(w, issue.Delete, store.ByRef{ID: do(w, issue.Create, issue.CreateInput{ProjectID: "WEB", Title: "Trashed"}).Key})
 	causes := do(w, catalog.CreateLinkType, catalog.CreateLinkTypeInput{SpaceID: w.space.String(), Name: "Cause", Outward: "blocks", Inward: "waits, sadly, for"})
 	do(w, link.Create, link.CreateInput{TypeID: causes.ID.String(), SourceID: "WEB-3", TargetID: "WEB-13"})
@@ -43,6 +49,7 @@ func TestAnExportReadsBackToTheSameIssues(t *testing.T) {
 	exported := w.export("WEB")
 	assert.Contains(t, exported, `"Outward link (Cause, blocks)","Inward link (Cause, ""waits, sadly, for"")"`)
 	assert.Contains(t, exported, `""edited"":`)
+	assert.Regexp(t, `,2027-01-15,20\S+Z,20\S+Z,`, exported)
 	assert.Contains(t, exported, `WEB-13,"'=HYPERLINK(""x"")",Task,Open,TODO,NONE,,,"""ready, """"maybe""""""",2027-02-01,0,Now,`)
 	assert.Contains(t, exported, "Demo Designer, acc:1")
 	assert.NotContains(t, exported, "Trashed")

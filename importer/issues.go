@@ -101,12 +101,13 @@ func (j *job) inputOf(r *issuecsv.Record) *issue.CreateInput {
 		Priority:    new(issue.Priority),
 		AssigneeID:  reference(j.found.people[r.Assignee.Subject]),
 		LabelIDs:    store.Map(r.Labels, func(name string) string { return j.found.labels.get(name).String() }),
+		StartDate:   orNil(store.Date(r.Start)),
 		DueDate:     orNil(store.Date(r.Due)),
 		Estimate:    r.Estimate,
 		SprintID:    reference(j.found.sprints[keyOfSprint(r.Sprint)]),
 		Origin: &issue.Origin{
 			Number: r.Number, ReporterID: j.found.people[r.Reporter.Subject], CreatedAt: cmp.Or(r.Created, r.Updated), UpdatedAt: r.Updated,
-			Imported: true,
+			Imported: true, StartedAt: orNil(r.StartedAt), CompletedAt: orNil(r.CompletedAt),
 		},
 	}
 	for p := issue.NoPriority; p <= issue.Urgent; p++ {

@@ -30,6 +30,7 @@ const (
 	creator
 	creatorID
 	labels
+	start
 	due
 	estimate
 	sprint
@@ -41,6 +42,8 @@ const (
 	rank
 	created
 	updated
+	startedAt
+	completedAt
 	parentKey
 	parentID
 	epic

@@ -43,6 +43,9 @@ var docketColumns = []struct {
 	{"Reporter id", reporterID, func(r *Record) string { return r.Reporter.Subject }},
 	{"Reporter email", reporterEmail, func(r *Record) string { return r.Reporter.Email }},
 	{"Docket id", id, func(r *Record) string { return r.ID }},
+	{"Start date", start, func(r *Record) string { return r.Start }},
+	{"Started", startedAt, func(r *Record) string { return formatInstant(r.StartedAt) }},
+	{"Completed", completedAt, func(r *Record) string { return formatInstant(r.CompletedAt) }},
 }
 
 // The headers that come after the fixed ones. All but the last have a name in brackets.

@@ -29,7 +29,8 @@ func (r *row) record(twins map[string]int) (*Record, error) {
 	rec.Rank = r.name(r.first(rank))
 	rec.Created = r.instant(r.first(created))
 	rec.Updated = r.instant(r.first(updated))
-	rec.Due = r.day(r.first(due))
+	rec.StartedAt, rec.CompletedAt = r.instant(r.first(startedAt)), r.instant(r.first(completedAt))
+	rec.Start, rec.Due = r.day(r.first(start)), r.day(r.first(due))
 	rec.Estimate = r.float(r.first(estimate))
 	if c, _ := r.first(estimate); c != nil && *rec.Estimate < 0 {
 		r.fail(c, "an estimate cannot be negative")

@@ -32,14 +32,15 @@ type Record struct {
 	Assignee Person
 	Reporter Person
 	Labels   []string
-	// Due is a day such as 2027-01-31.
-	Due      string
-	Estimate *float64
-	Sprint   Sprint
+	// Start and Due are days such as 2027-01-31.
+	Start, Due string
+	Estimate   *float64
+	Sprint     Sprint
 	// Rank orders the records bytewise.
-	Rank    string
-	Created time.Time
-	Updated time.Time
+	Rank                   string
+	Created                time.Time
+	Updated                time.Time
+	StartedAt, CompletedAt time.Time
 
 	// Parent is the Key or the ID of another issue, which need not be in the file.
 	Parent   string

@@ -87,7 +87,7 @@ func (c *column) observe(cells []string) {
 }
 
 func (c *column) holdsDates() bool {
-	return c.kind == Date || slices.Contains([]role{created, updated, due, sprintStart, sprintEnd}, c.role)
+	return c.kind == Date || slices.Contains([]role{created, updated, startedAt, completedAt, start, due, sprintStart, sprintEnd}, c.role)
 }
 
 // date narrows the orders by one date. One that fits none of them is refused later, in its turn.

@@ -44,8 +44,9 @@ type Origin struct {
 	ReporterID store.ID
 	CreatedAt  time.Time
 	UpdatedAt  time.Time
-	// Imported marks an issue that is not new, only new here. When it was started or completed is unknown.
-	Imported bool
+	// Imported marks an issue that is not new, only new here. StartedAt and CompletedAt are then nil where unknown.
+	Imported               bool
+	StartedAt, CompletedAt *time.Time
 }
 
 // Create adds an issue at the end of its project's order. It needs MEMBER.
@@ -174,6 +175,7 @@ func (e *editor) newDraft(id store.ID, p *project.Project, h *head, in *CreateIn
 		ReporterID: cmp.Or(origin.ReporterID, e.tx.UserID()), CreatedAt: cmp.Or(origin.CreatedAt, e.tx.Now()),
 	}
 	i.Revision = change.Revision{Version: 1, EditedVersion: 1, UpdatedAt: cmp.Or(origin.UpdatedAt, i.CreatedAt)}
+	i.StartedAt, i.CompletedAt = origin.StartedAt, origin.CompletedAt
 	h.append(i, p, origin.Number)
 	for _, t := range e.types.Of(p.SpaceID) {
 		if t.IsDefault {

@@ -32,9 +32,13 @@ func (e *editor) checkPath(d *draft, inputField string, to *catalog.Status) erro
 
 // followStatus applies what a draft's new status means for its other fields.
 func (e *editor) followStatus(d *draft) {
-	// When an imported issue got its status is unknown, and it may be open in a sprint that has ended.
-	if d.StatusID != d.before.StatusID && !d.imported {
+	switch {
+	case d.StatusID == d.before.StatusID:
+	case !d.imported:
 		e.followCategory(d, store.Deref(e.statuses.Get(d.before.StatusID)).Category, new(e.tx.Now()))
+	// An imported issue brings its own times, and may be open in a sprint that has ended.
+	case !e.statuses.Get(d.StatusID).Category.Finished():
+		d.CompletedAt = nil
 	}
 }
 
