@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-const sprints = "SELECT string_agg(key, ' ' ORDER BY key) || ' ' || s.start_date FROM issue JOIN sprint s ON s.id = sprint_id GROUP BY s.id, start_date ORDER BY 1"
+const sprints = "SELECT string_agg(key, ' ' ORDER BY key) || ' ' || s.start_date FROM issue JOIN sprint s ON s.id = sprint_id GROUP BY s.id, s.start_date ORDER BY 1"
 
 func TestSprintsThatShareANameStayApart(t *testing.T) {
 	const header = "ID,Title,Status,Cycle Name,Cycle Start,Cycle End\n"

@@ -40,7 +40,7 @@ var promised = map[string]map[string]string{
 	"Create":   {"createIssue.issue.key": `"WEB-41"`, "updateIssue.issue.customFields.#.display": `["wallet-payments"]`},
 	"Filter":   {"issues.nodes.#.key": `["WEB-6","WEB-15","WEB-9"]`},
 	"Sprints":  {"project.sprints.#.state": `["COMPLETED","ACTIVE","PLANNED"]`, "project.sprints.#.issues.totalCount": `[3,11,4]`},
-	"Activity": {"activity.nodes.0.[issue.key,to.text]": `["WEB-5","Code Review"]`},
+	"Activity": {`activity.nodes.#(kind=="STATUS_CHANGED").[issue.key,to.text]`: `["WEB-5","Code Review"]`},
 	"Trash":    {"deleteIssue.issues.#": `5`, "restoreIssue.issues.#": `5`},
 	"Catalogs": {`spaces.0.projects.nodes.#(key=="WEB").deletedIssues.nodes.#.key`: `["WEB-39"]`},
 }
