@@ -36,6 +36,9 @@ func actorOf(claims map[string]any, names Claims) (*access.Actor, error) {
 	if len(actor.AvatarURL) > maxURL || !webAddress.MatchString(actor.AvatarURL) {
 		actor.AvatarURL = ""
 	}
+	if zone := profile(claims, "zoneinfo"); access.Zone(zone) != nil {
+		actor.Zone = zone
+	}
 	var err error
 	if actor.Subject, err = identifier(claims, "sub"); err != nil {
 		return nil, err
@@ -54,7 +57,7 @@ func actorOf(claims map[string]any, names Claims) (*access.Actor, error) {
 
 func claimsOf(actor *access.Actor) map[string]any {
 	claims := map[string]any{"sub": actor.Subject, ownClaims.Tenant: actor.Tenant}
-	for name, value := range map[string]string{"name": actor.Name, "email": actor.Email, "picture": actor.AvatarURL} {
+	for name, value := range map[string]string{"name": actor.Name, "email": actor.Email, "picture": actor.AvatarURL, "zoneinfo": actor.Zone} {
 		if value != "" {
 			claims[name] = value
 		}

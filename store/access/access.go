@@ -62,10 +62,11 @@ func (g Grants) Require(key string, need Role, what string) error {
 type Actor struct {
 	Tenant  string
 	Subject string
-	// Name, Email and AvatarURL are empty where the token does not say.
+	// Name, Email, AvatarURL and Zone are empty where the token does not say. Zone is an IANA name.
 	Name       string
 	Email      string
 	AvatarURL  string
+	Zone       string
 	Spaces     Grants
 	Workspaces Grants
 }
