@@ -99,6 +99,7 @@ type snapshot[T any] struct {
 	byID     map[ID]*T
 	byOwner  map[ID][]*T
 	byKey    map[string]*T
+	byName   map[string][]*T
 }
 
 // Read answers the entities as the transaction sees them. It reads only spaces that have changed since the last time.
@@ -128,7 +129,10 @@ func (c *Cached[T]) Read(ctx context.Context, tx *Tx) (Set[T], error) {
 }
 
 func (c *Cached[T]) index(versions spaceVersions, bySpace map[ID][]*T) *snapshot[T] {
-	snap := &snapshot[T]{versions: versions, bySpace: bySpace, byID: map[ID]*T{}, byOwner: map[ID][]*T{}, byKey: map[string]*T{}}
+	snap := &snapshot[T]{
+		versions: versions, bySpace: bySpace,
+		byID: map[ID]*T{}, byOwner: map[ID][]*T{}, byKey: map[string]*T{}, byName: map[string][]*T{},
+	}
 	for _, space := range slices.SortedFunc(maps.Keys(bySpace), ID.Compare) {
 		for _, entity := range bySpace[space] {
 			snap.all = append(snap.all, entity)
@@ -136,6 +140,10 @@ func (c *Cached[T]) index(versions spaceVersions, bySpace map[ID][]*T) *snapshot
 			snap.byOwner[c.owner(entity)] = append(snap.byOwner[c.owner(entity)], entity)
 			if c.key != nil {
 				snap.byKey[Fold(c.key(entity))] = entity
+			}
+			if named, ok := any(entity).(titled); ok {
+				name := Fold(named.Title())
+				snap.byName[name] = append(snap.byName[name], entity)
 			}
 		}
 	}
@@ -187,7 +195,8 @@ func (c *Cached[T]) Edit(ctx context.Context, tx *Tx, field, ref string, lock fu
 	if err := lock(entity); err != nil {
 		return nil, err
 	}
-	if entity, err = c.Find(ctx, tx, field, ref); err != nil {
+	// By its id, since its name may have passed to another during the wait.
+	if entity, err = c.Find(ctx, tx, field, c.identity(entity).ID.String()); err != nil {
 		return nil, err
 	}
 	tx.Reconfigure(c.identity(entity).SpaceID)

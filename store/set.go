@@ -58,20 +58,29 @@ func (s Set[T]) Lookup(ref string) *T {
 	return nil
 }
 
-// Find is Lookup for an input field: it refuses with NOT_FOUND.
+// Find returns the entity that an input field names by its id, key or name. It refuses with NOT_FOUND.
 func (s Set[T]) Find(field, ref string) (*T, error) {
-	if entity := s.Lookup(ref); entity != nil {
-		return entity, nil
+	entity, err := s.find(field, ref, func(*T) bool { return true })
+	if entity == nil && err == nil {
+		err = NotFound(field, s.kind.Noun, ref)
 	}
-	return nil, NotFound(field, s.kind.Noun, ref)
+	return entity, err
 }
 
-// FindIn is Find among the entities that Of answers.
+// FindIn is Find among the entities that Of returns.
 func (s Set[T]) FindIn(owner ID, field, ref string) (*T, error) {
-	if entity := s.Lookup(ref); entity != nil && s.kind.owner(entity) == owner {
+	entity, err := s.find(field, ref, func(entity *T) bool { return s.kind.owner(entity) == owner })
+	if entity == nil && err == nil {
+		err = fault.New(fault.NotFound, "There is no %s %.80q that can be used here.", s.kind.Noun, ref).At(field)
+	}
+	return entity, err
+}
+
+func (s Set[T]) find(field, ref string, fits func(*T) bool) (*T, error) {
+	if entity := s.Lookup(ref); entity != nil && fits(entity) {
 		return entity, nil
 	}
-	return nil, fault.New(fault.NotFound, "There is no %s %.80q that can be used here.", s.kind.Noun, ref).At(field)
+	return Choose(Filter(s.Named(ref), fits), titleOf, field, s.kind.Noun, ref)
 }
 
 // IDOf answers an entity's id.

@@ -72,6 +72,6 @@ func TestTheFeedIsTheIssuesHistoriesMergedUnderAnyFilter(t *testing.T) {
 	})
 
 	assert.EqualValues(t, 12, ana.Do("{ activity { totalCount } }").Get("activity.totalCount").Int(), "one entry is in another space")
-	refusal := p.Fails(fault.NotFound, `{ activity(filter: {issue: {customField: {fieldId: "none"}}}) { totalCount } }`)
+	refusal := p.Fails(fault.InvalidInput, `{ activity(filter: {issue: {customField: {fieldId: "none"}}}) { totalCount } }`)
 	assert.Equal(t, "filter.issue.customField.fieldId", refusal.Get("extensions.field").Str)
 }

@@ -104,7 +104,7 @@ func TestFilters(t *testing.T) {
 		{vars{"or": []vars{{"type": in(p.Types["Epic"])}, {"priority": []string{"HIGH"}}}}, "none x"},
 		{vars{"or": []vars{}}, ""},
 		{vars{"status": in()}, ""},
-		{vars{"status": in("nonsense", p.Statuses["QA Review"])}, "y"},
+		{vars{"status": in(store.NewID().String(), p.Statuses["QA Review"])}, "y"},
 		{vars{"statusCategory": []string{"STARTED", "DONE"}}, "y"},
 		{vars{"assignee": in("mo", "nobody")}, "x"},
 		{vars{"assignee": vars{"isEmpty": false}}, "x y"},

@@ -18,14 +18,18 @@ type DeleteInput struct {
 }
 
 // replacement answers the entity that the input field replacementId names, or nil where it names none.
-func replacement[T any](ctx context.Context, tx *store.Tx, kind *store.Cached[T], deleted store.Entry, ref *string) (*T, error) {
+func replacement[T any, P store.Entity[T]](ctx context.Context, tx *store.Tx, kind *store.Cached[T], deleted store.Entry, ref *string) (*T, error) {
 	if ref == nil {
 		return nil, nil
 	}
-	if store.ParseID(*ref) == deleted.ID {
+	heir, err := kind.FindIn(ctx, tx, deleted.SpaceID, "replacementId", *ref)
+	if err != nil {
+		return nil, err
+	}
+	if P(heir).Identity() == deleted {
 		return nil, fault.Invalid("replacementId", "A %s cannot replace itself.", kind.Noun)
 	}
-	return kind.FindIn(ctx, tx, deleted.SpaceID, "replacementId", *ref)
+	return heir, nil
 }
 
 // unused refuses with IN_USE where any issue is among holders, or where there are other users. advice says what to do about it.

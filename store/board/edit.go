@@ -141,10 +141,7 @@ func (l *layout) addCategories() {
 
 func (l *layout) add(in *ColumnInput) error {
 	var check store.Check
-	c := &Column{
-		Entry: store.Entry{ID: cmp.Or(in.NewID, store.NewID())}, Name: check.Name("name", in.Name),
-		PrimaryStatusID: store.ParseID(in.PrimaryStatusID), WipLimit: in.WipLimit,
-	}
+	c := &Column{Entry: store.Entry{ID: cmp.Or(in.NewID, store.NewID())}, Name: check.Name("name", in.Name), WipLimit: in.WipLimit}
 	if in.ID != nil {
 		_, err := l.stored.FindIn(l.board.ID, "id", *in.ID)
 		check.Fail(err)
@@ -163,7 +160,8 @@ func (l *layout) add(in *ColumnInput) error {
 			check.Fail(fault.Invalid("statusIds", "The status %q is in the column %q already; it can be in only one.", status.Name, other.Name))
 		}
 	}
-	if !c.Shows(c.PrimaryStatusID) {
+	primary, _ := l.statuses.FindIn(l.board.SpaceID, "", in.PrimaryStatusID)
+	if c.PrimaryStatusID = store.Deref(primary).ID; !c.Shows(c.PrimaryStatusID) {
 		check.Fail(fault.Invalid("primaryStatusId", "The primary status must be one of the column's statuses."))
 	}
 	if store.Deref(in.WipLimit) < 0 {

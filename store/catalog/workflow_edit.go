@@ -71,7 +71,7 @@ func PatchWorkflow(ctx context.Context, tx *store.Tx, w *Workflow, patch Workflo
 		if check.Fail(err); err == nil && !w.Has(status.ID) {
 			check.Fail(fault.Invalid(field, "The status %q is not among the workflow's statuses.", status.Name))
 		}
-		return store.ParseID(ref)
+		return store.Deref(status).ID
 	}
 	if patch.InitialStatusID == nil {
 		if !w.Has(w.InitialStatusID) {

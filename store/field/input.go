@@ -75,9 +75,13 @@ func Parse(def *catalog.CustomField, in *Input, users user.Directory) (*Value, e
 }
 
 func option(check *store.Check, def *catalog.CustomField, field, ref string) store.ID {
-	id := store.ParseID(ref)
-	if def.OptionIndex(id) < 0 {
+	if id := store.ParseID(ref); def.OptionIndex(id) >= 0 {
+		return id
+	}
+	name := func(o *catalog.Option) string { return o.Name }
+	found, err := store.Choose(store.Called(def.Options, name, ref), name, field, "option", ref)
+	if check.Fail(err); found == nil {
 		check.Fail(fault.Invalid(field, "The field %q has no option %.80q.", def.Name, ref))
 	}
-	return id
+	return store.Deref(found).ID
 }

@@ -30,7 +30,7 @@ func TestTheTableOfFieldsHasEveryInputFilterOrderAndGroupingOfTheSchema(t *testi
 
 	assert.ElementsMatch(t, store.Unique(slices.Concat(named("IssuePatch"), named("CreateIssueInput", "id", "projectId"))),
 		inTable(func(f *issue.FieldDef) []string { return append([]string{f.Input}, f.Inputs...) }))
-	assert.ElementsMatch(t, named("IssueFilter", "and", "or", "not"), inTable(func(f *issue.FieldDef) []string { return f.Filters }))
+	assert.ElementsMatch(t, named("IssueFilter", "and", "or", "not", "query"), inTable(func(f *issue.FieldDef) []string { return f.Filters }))
 	assert.ElementsMatch(t, append(named("IssueOrderField"), string(issue.ByDeletedAt)),
 		inTable(func(f *issue.FieldDef) []string { return []string{string(f.Order)} }))
 	assert.ElementsMatch(t, named("IssueGrouping"), inTable(func(f *issue.FieldDef) []string { return []string{string(f.Grouping)} }))

@@ -39,6 +39,10 @@ type Filter struct {
 	IsBlocked       *bool
 	Text            *string
 	CustomField     *CustomFieldFilter
+	// Query is in the query language. Package language compiles it to the other conditions.
+	Query *string
+	// TextOrKey is a word of a query. It matches as Text does, and also the issue whose key or number it is.
+	TextOrKey *string
 }
 
 // IDFilter matches what refers to any of some things, or to nothing.

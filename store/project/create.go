@@ -81,8 +81,8 @@ func chooseWorkflow(ctx context.Context, tx *store.Tx, space store.ID, ref *stri
 		return store.ID{}, err
 	}
 	if ref != nil {
-		_, err := workflows.FindIn(space, "workflowId", *ref)
-		return store.ParseID(*ref), err
+		w, err := workflows.FindIn(space, "workflowId", *ref)
+		return store.Deref(w).ID, err
 	}
 	for _, w := range workflows.Of(space) {
 		if w.IsDefault {

@@ -67,10 +67,17 @@ func knownUsers(ctx context.Context, tx *store.Tx) (*sync.Map, error) {
 	return store.Remember(ctx, tx, "users", func(*sync.Map) (*sync.Map, error) { return new(sync.Map), nil })
 }
 
+// Me stands for the caller wherever a user is named.
+const Me = "@me"
+
 // Candidates answers the ids that clients' references can mean. A subject may itself look like an id.
 func Candidates(tx *store.Tx, refs ...string) []store.ID {
 	var ids []store.ID
 	for _, ref := range refs {
+		if ref == Me {
+			ids = append(ids, tx.UserID())
+			continue
+		}
 		ids = append(ids, store.ParseID(ref), store.UserID(tx.Actor.Tenant, ref))
 	}
 	return store.Filter(ids, func(id store.ID) bool { return !id.IsZero() })

@@ -8,6 +8,7 @@ import (
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/fault"
 	"github.com/docket/docket/store/issue"
+	"github.com/docket/docket/store/issue/language"
 )
 
 // Limits on a filter.
@@ -33,6 +34,10 @@ func Condition(ctx context.Context, tx *store.Tx, filter *issue.Filter) (store.Q
 	if filter == nil {
 		return nil, nil
 	}
+	filter, err := language.Expand(ctx, tx, "filter", filter)
+	if err != nil {
+		return nil, err
+	}
 	c := &compiler{ctx: ctx, tx: tx}
 	if conditions := c.filter("filter", filter, 1); len(conditions) > 0 {
 		return join(conditions, "AND"), c.Err
@@ -44,6 +49,10 @@ func Condition(ctx context.Context, tx *store.Tx, filter *issue.Filter) (store.Q
 func narrow(ctx context.Context, tx *store.Tx, scope Scope, at string, filter *issue.Filter) (Scope, []store.Query, error) {
 	if filter == nil {
 		return scope, nil, nil
+	}
+	filter, err := language.Expand(ctx, tx, at, filter)
+	if err != nil {
+		return scope, nil, err
 	}
 	c := &compiler{ctx: ctx, tx: tx}
 	if filter.Project != nil && filter.Project.In != nil && filter.Project.IsEmpty == nil {
@@ -101,5 +110,5 @@ func (c *compiler) filter(at string, f *issue.Filter, depth int) (all []store.Qu
 			}
 		}
 	}
-	return all
+	return append(all, c.textOrKey(at+".text", f.TextOrKey)...)
 }

@@ -1,0 +1,51 @@
+package language
+
+import (
+	"slices"
+
+	"github.com/docket/docket/store/issue"
+)
+
+// expand returns a copy of a filter with its queries compiled and its names replaced.
+// All else stays in its place, so that a later refusal names the right input field.
+func (v *vocabulary) expand(at string, given *issue.Filter) *issue.Filter {
+	if given == nil || v.Err != nil {
+		return given
+	}
+	f := new(*given)
+	f.And, f.Or, f.Not = each(at+".and", f.And, v.expand), each(at+".or", f.Or, v.expand), v.expand(at+".not", f.Not)
+	for _, s := range spellings {
+		if ids, ok := s.in(f).(**issue.IDFilter); ok && *ids != nil {
+			*ids = v.expandIDs(at+"."+s.field, s.refers, *ids)
+		}
+	}
+	if link := f.Link; link != nil {
+		f.Link = &issue.LinkFilter{
+			Type: v.expandIDs(at+".link.type", linkTypes, link.Type), Direction: link.Direction, Issue: v.expand(at+".link.issue", link.Issue),
+		}
+	}
+
+	var compiled []*node
+	if custom := f.CustomField; custom != nil && !isID(custom.FieldID) {
+		compiled, f.CustomField = v.describeField(at+".customField", custom), nil
+	} else if custom != nil && custom.Option != nil {
+		if def := v.field(keyword(custom.FieldID)); def != nil && def.Type.HasOptions() {
+			f.CustomField = new(*custom)
+			f.CustomField.Option = v.expandIDs(at+".customField.option", optionsOf(def), custom.Option)
+		}
+	}
+	if f.Query != nil {
+		compiled, f.Query = append(compiled, v.parse(at+".query", *f.Query)), nil
+	}
+	if compiled == nil {
+		return f
+	}
+	return Both(f, v.build(v.bind(join(allOf, compiled))))
+}
+
+func (v *vocabulary) expandIDs(at string, r *referent, f *issue.IDFilter) *issue.IDFilter {
+	if f == nil || !r.named || !slices.ContainsFunc(f.In, func(ref string) bool { return !isID(ref) }) {
+		return f
+	}
+	return &issue.IDFilter{In: among(v.mustIdentify(r, refValues(at, f.In))).In, IsEmpty: f.IsEmpty}
+}
