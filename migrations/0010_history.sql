@@ -19,7 +19,7 @@ FROM activity, LATERAL (VALUES (from_text), (to_text)) AS side (value)
 WHERE octet_length(value) > 1024
 ON CONFLICT DO NOTHING;
 
--- Here and below, foreign keys come after the rows. Checking rows one by one would queue a trigger in memory for each.
+-- The foreign key comes after the rows. Checking rows one by one would queue a trigger in memory for each.
 ALTER TABLE activity_text ADD FOREIGN KEY (issue_id, tenant) REFERENCES stored_issue ON DELETE CASCADE;
 CREATE INDEX ON activity_text (issue_id);
 
@@ -107,9 +107,14 @@ DROP TABLE former_activity CASCADE;
 DROP FUNCTION pg_temp.text_id, pg_temp.initial_values;
 
 -- Step: index the history
-ALTER TABLE activity ADD PRIMARY KEY (issue_id, created_at, id, tenant),
-    ADD FOREIGN KEY (issue_id, tenant) REFERENCES stored_issue ON DELETE CASCADE,
-    ALTER project_id SET (n_distinct = 1);
+ALTER TABLE activity ADD PRIMARY KEY (issue_id, created_at, id, tenant), ALTER project_id SET (n_distinct = 1);
+-- History goes with its issue. Entries are written under the project's lock, so a foreign key would only add a look-up to each.
+CREATE FUNCTION drop_history() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM docket.activity WHERE (issue_id, tenant) = (OLD.id, OLD.tenant);
+    RETURN NULL;
+END $$;
+CREATE TRIGGER drop_history AFTER DELETE ON stored_issue FOR EACH ROW EXECUTE FUNCTION drop_history();
 -- For the feed: all of a project's, one kind's and one person's.
 CREATE INDEX ON activity (project_id, created_at, id);
 CREATE INDEX ON activity (kind, project_id, created_at, id);

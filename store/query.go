@@ -99,7 +99,13 @@ func bind(gen schema.QueryGen, b []byte, value any) []byte {
 	return gen.Dialect().(*binder).add(b, value)
 }
 
+// add keeps a value, and appends its placeholder.
 func (d *binder) add(b []byte, value any) []byte {
+	d.keep(value)
+	return strconv.AppendInt(append(b, '$'), int64(len(d.args)), 10)
+}
+
+func (d *binder) keep(value any) {
 	// A nil slice is an empty array, not NULL.
 	switch list := value.(type) {
 	case []ID:
@@ -108,7 +114,6 @@ func (d *binder) add(b []byte, value any) []byte {
 		value = orEmpty(list)
 	}
 	d.args = append(d.args, value)
-	return strconv.AppendInt(append(b, '$'), int64(len(d.args)), 10)
 }
 
 func orEmpty[T any](list []T) []T {

@@ -38,16 +38,6 @@ func (tx *Tx) Exec(ctx context.Context, q Query) error {
 	return tx.Flush(ctx)
 }
 
-// Insert queues rows of a Bun model. They go in statements of a few fixed sizes, each prepared once.
-func Insert[T any](tx *Tx, rows ...T) {
-	for size := 64; size > 0; size /= 4 {
-		for ; len(rows) >= size; rows = rows[size:] {
-			chunk := rows[:size]
-			tx.Queue(Bun.NewInsert().Model(&chunk))
-		}
-	}
-}
-
 // Select starts a query for the columns of a Bun model.
 func Select[T any]() *bun.SelectQuery { return Bun.NewSelect().Model((*T)(nil)) }
 

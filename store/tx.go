@@ -41,6 +41,7 @@ type Tx struct {
 	reads        readMeter
 
 	now          time.Time
+	noBroker     bool
 	version      atomic.Int64 // Of the tenant's configuration, as this transaction sees it.
 	reconfigured []ID
 	remembered   sync.Map
@@ -91,11 +92,18 @@ func (tx *Tx) begin() {
 	if tx.Actor.Spaces[access.Every] == access.None {
 		spaces = strings.Join(slices.Collect(maps.Keys(tx.Actor.Spaces)), ",")
 	}
-	tx.batch.Queue(`SELECT `+nowAndVersion+`, set_config('docket.tenant', $1, true), set_config('docket.spaces', $2, true),
-		set_config('role', 'pg_database_owner', true)`, tx.Actor.Tenant, spaces).QueryRow(func(row pgx.Row) error {
-		return tx.scanNowAndVersion(row, nil, nil, nil)
-	})
+	text, rest := enterTenant, []any{nil, nil, nil}
+	if !tx.readOnly {
+		text, rest = enterTenant+", NOT outbox_is_open()", append(rest, &tx.noBroker)
+	}
+	tx.batch.Queue(text, tx.Actor.Tenant, spaces).QueryRow(func(row pgx.Row) error { return tx.scanNowAndVersion(row, rest...) })
 }
+
+const enterTenant = `SELECT ` + nowAndVersion + `, set_config('docket.tenant', $1, true), set_config('docket.spaces', $2, true),
+	set_config('role', 'pg_database_owner', true)`
+
+// NoBroker reports whether the transaction found, as it began, that no server publishes events.
+func (tx *Tx) NoBroker() bool { return tx.noBroker }
 
 const nowAndVersion = `clock_timestamp(), (SELECT coalesce(max(version), 0) FROM cache_version WHERE tenant = $1)`
 

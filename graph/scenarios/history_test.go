@@ -94,7 +94,7 @@ func TestHistoryStoresEachVersionOfALongTextOnce(t *testing.T) {
 
 	p.do("deleteIssue", vars{"id": key})
 	p.do("purgeIssue", vars{"id": key})
-	assert.Equal(t, "0", p.stored(bytes))
+	assert.Equal(t, "0", p.stored("SELECT (SELECT count(*) FROM activity) + (SELECT count(*) FROM activity_text)"))
 }
 
 func TestACommentLinkOrAttachmentMakesAnIssueTheLatest(t *testing.T) {

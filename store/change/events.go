@@ -14,10 +14,13 @@ func Republish(tx *store.Tx, issues ...Change) {
 // publish queues one message for each change that has a routing key. The database fills in the issue and the comment
 // as they then are, so that a drag neither loads a description nor takes another round trip under the lock.
 func publish(tx *store.Tx, changes []Change, key func(Change) outbox.Key) {
+	if tx.NoBroker() {
+		return
+	}
 	if changes = store.Filter(changes, func(c Change) bool { return key(c) != "" }); len(changes) == 0 {
 		return
 	}
-	tx.Queue(store.SQL("SELECT write_events(?, ?, ?, ?, ?, ?, ?, ?) WHERE outbox_is_open()",
+	tx.Queue(store.SQL("SELECT write_events(?, ?, ?, ?, ?, ?, ?, ?)",
 		store.Map(changes, func(c Change) string { return string(key(c)) }),
 		store.Map(changes, func(c Change) store.ID { return c.ProjectID }),
 		store.Map(changes, func(c Change) store.ID { return c.IssueID }),

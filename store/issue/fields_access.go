@@ -74,7 +74,18 @@ func toPatch[T any](f *FieldDef, in *CreateInput, p *Patch) {
 }
 
 // changed reports whether a draft has changed the field.
-func (f *FieldDef) changed(d *draft) bool { return !reflect.DeepEqual(f.in(&d.before), f.in(&d.state)) }
+func (f *FieldDef) changed(d *draft) bool {
+	before, after := reflect.ValueOf(&d.before).Elem().FieldByIndex(f.stored), reflect.ValueOf(&d.state).Elem().FieldByIndex(f.stored)
+	switch before.Kind() {
+	case reflect.Array: // An id, whose bytes reflect would compare one by one.
+		return *before.Addr().Interface().(*store.ID) != *after.Addr().Interface().(*store.ID)
+	case reflect.Slice, reflect.Pointer:
+		// A draft replaces what it changes, so most values are still the very same.
+		return before.Pointer() != after.Pointer() && !reflect.DeepEqual(before.Interface(), after.Interface())
+	default:
+		return !before.Equal(after)
+	}
+}
 
 // addColumns adds the field's value in a draft to those that are to be written, in the JSON that PostgreSQL reads.
 func (f *FieldDef) addColumns(columns map[string]any, d *draft) {
