@@ -9,6 +9,7 @@ linters:
     - depguard
     - durationcheck
     - errorlint
+    - forbidigo
     - gocheckcompilerdirectives
     - gocritic
     - intrange
@@ -60,6 +61,11 @@ linters:
             - github.com/docket/docket/store/fault
           deny:
             - { pkg: github.com/docket/docket/store/, desc: features import store }
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^bun\.(Select|Insert|Update|Delete)Query\.(Scan|ScanAndCount|Exec|Rows|Count|Exists|DB)$
+          msg: a Bun query has no connection; run it on a store.Tx, as with Queue, Exec or store.All
     errcheck:
       exclude-functions:
         - (*database/sql.Tx).Rollback
