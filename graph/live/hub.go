@@ -84,9 +84,7 @@ func Follow(ctx context.Context, space store.ID, after change.Cursor) error {
 	s, actor := ctx.Value(subscriberKey{}).(*subscriber), access.ActorOf(ctx)
 	h, caller := s.hub, store.UserID(actor.Tenant, actor.Subject)
 	op, field := graphql.GetOperationContext(ctx), graphql.GetFieldContext(ctx).Field
-	// All that lies beneath a change is in its space. A view reads as nobody in particular, with a role on that
-	// space alone, so people with different tokens can share it and it cannot hold what one of them may not see.
-	reader := &access.Actor{Tenant: actor.Tenant, Spaces: access.Grants{space.String(): actor.Spaces.On(space.String())}}
+	reader := readerFor(actor, space, field.Selections, op.Variables)
 	key, err := keyOf(reader, after.ProjectID, op, field)
 	if err != nil {
 		return err
