@@ -85,6 +85,13 @@ models:
   RestoreIssueInput: { model: github.com/docket/docket/store.ByRef }
   TransferIssueInput: { model: github.com/docket/docket/store/issue.TransferInput }
 
+  # Saved views
+  View: { model: github.com/docket/docket/store/view.View }
+  ViewOrder: { model: github.com/docket/docket/store/issue.Order }
+  CreateViewInput: { model: github.com/docket/docket/store/view.CreateInput }
+  UpdateViewInput: { model: github.com/docket/docket/store/view.UpdateInput }
+  DeleteViewInput: { model: github.com/docket/docket/store.ByRef }
+
   # Around an issue
   Activity: { model: github.com/docket/docket/store/activity.Activity }
   ActivityKind: { model: github.com/docket/docket/store/change.ActivityKind }

@@ -14,6 +14,7 @@ import (
 	"github.com/docket/docket/store/project"
 	"github.com/docket/docket/store/sprint"
 	"github.com/docket/docket/store/user"
+	"github.com/docket/docket/store/view"
 )
 
 type nodeFetcher func(context.Context, *store.Tx, store.ID) (model.Node, error)
@@ -34,6 +35,7 @@ var nodeFetchers = map[string]nodeFetcher{
 	"label":        cachedNode(catalog.Labels),
 	"link_type":    cachedNode(catalog.LinkTypes),
 	"custom_field": cachedNode(catalog.CustomFields),
+	"saved_view":   viewNode,
 	"space":        spaceNode,
 }
 
@@ -73,6 +75,10 @@ func cachedNode[T any](kind *store.Cached[T]) nodeFetcher {
 
 func userNode(ctx context.Context, tx *store.Tx, id store.ID) (model.Node, error) {
 	return asNode(user.Lookup(ctx, tx, id.String()))
+}
+
+func viewNode(ctx context.Context, tx *store.Tx, id store.ID) (model.Node, error) {
+	return asNode(view.Lookup(ctx, tx, id))
 }
 
 func spaceNode(_ context.Context, tx *store.Tx, id store.ID) (model.Node, error) {

@@ -27,6 +27,7 @@ import (
 	"github.com/docket/docket/store/project"
 	"github.com/docket/docket/store/sprint"
 	"github.com/docket/docket/store/user"
+	"github.com/docket/docket/store/view"
 )
 
 // Bindings returns how a schema from NewExecutableSchema resolves each field beneath the root.
@@ -801,6 +802,35 @@ func Bindings(schema graphql.ExecutableSchema) selection.Bindings {
 					return obj.Display(), nil
 				}),
 				"user": selection.Member[model.UserValue]("User"),
+			}},
+			"View": {Model: reflect.TypeFor[view.View](), Fields: map[string]selection.Field{
+				"id":   selection.Member[view.View]("ID"),
+				"name": selection.Member[view.View]("Name"),
+				"owner": selection.Resolver(func(ctx context.Context, fc *graphql.FieldContext, obj []*view.View) ([]*user.User, error) {
+					return e.Resolvers.View().Owner(ctx, obj)
+				}),
+				"space": selection.Resolver(func(ctx context.Context, fc *graphql.FieldContext, obj []*view.View) ([]*model.Space, error) {
+					return e.Resolvers.View().Space(ctx, obj)
+				}),
+				"query": selection.Resolver(func(ctx context.Context, fc *graphql.FieldContext, obj []*view.View) ([]string, error) {
+					return e.Resolvers.View().Query(ctx, obj)
+				}),
+				"orderBy": selection.Resolver(func(ctx context.Context, fc *graphql.FieldContext, obj []*view.View) ([]*issue.Order, error) {
+					return e.Resolvers.View().OrderBy(ctx, obj)
+				}),
+				"issues": selection.Resolver(func(ctx context.Context, fc *graphql.FieldContext, obj []*view.View) ([]*model.IssueConnection, error) {
+					return e.Resolvers.View().Issues(ctx, obj, fc.Args["filter"].(*issue.Filter), fc.Args["first"].(*int), fc.Args["after"].(*string))
+				}).WithArguments(func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+					return ec(ctx).fieldContext_View_issues(ctx, field)
+				}),
+			}},
+			"ViewOrder": {Model: reflect.TypeFor[issue.Order](), Fields: map[string]selection.Field{
+				"field":         selection.Member[issue.Order]("Field"),
+				"customFieldId": selection.Member[issue.Order]("CustomFieldID"),
+				"direction":     selection.Member[issue.Order]("Direction"),
+			}},
+			"ViewPayload": {Model: reflect.TypeFor[model.ViewPayload](), Fields: map[string]selection.Field{
+				"view": selection.Member[model.ViewPayload]("View"),
 			}},
 			"Workflow": {Model: reflect.TypeFor[catalog.Workflow](), Fields: map[string]selection.Field{
 				"id":   selection.Member[catalog.Workflow]("ID"),

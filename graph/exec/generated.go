@@ -34,6 +34,7 @@ import (
 	"github.com/docket/docket/store/search"
 	"github.com/docket/docket/store/sprint"
 	"github.com/docket/docket/store/user"
+	"github.com/docket/docket/store/view"
 	gqlparser "github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 )
@@ -69,6 +70,7 @@ type ResolverRoot interface {
 	TrackerItemWrites() TrackerItemWritesResolver
 	TrackerStatus() TrackerStatusResolver
 	Transition() TransitionResolver
+	View() ViewResolver
 	Workflow() WorkflowResolver
 	Workspace() WorkspaceResolver
 }
@@ -188,6 +190,9 @@ type MutationResolver interface {
 	StartSprint(ctx context.Context, input store.ByRef) (*model.SprintPayload, error)
 	CompleteSprint(ctx context.Context, input admin.EndSprintInput) (*model.SprintPayload, error)
 	DeleteSprint(ctx context.Context, input admin.EndSprintInput) (*model.DeletePayload, error)
+	CreateView(ctx context.Context, input view.CreateInput) (*model.ViewPayload, error)
+	UpdateView(ctx context.Context, input view.UpdateInput) (*model.ViewPayload, error)
+	DeleteView(ctx context.Context, input store.ByRef) (*model.DeletePayload, error)
 	CreateIssue(ctx context.Context, input issue.CreateInput) (*model.IssuePayload, error)
 	CreateIssues(ctx context.Context, input issue.CreateManyInput) (*model.IssuesPayload, error)
 	UpdateIssue(ctx context.Context, input issue.UpdateInput) (*model.IssuePayload, error)
@@ -237,6 +242,8 @@ type QueryResolver interface {
 	Projects(ctx context.Context, archived *bool, first *int, after *string) (*model.Connection[*project.Project], error)
 	Board(ctx context.Context, id string) (*board.Board, error)
 	Sprint(ctx context.Context, id string) (*sprint.Sprint, error)
+	Views(ctx context.Context, spaceID *string) ([]*view.View, error)
+	View(ctx context.Context, id string) (*view.View, error)
 	Issue(ctx context.Context, id string, includeDeleted bool) (*issue.Issue, error)
 	Issues(ctx context.Context, filter *issue.Filter, orderBy *issue.Order, first *int, after *string, last *int, before *string) (*model.IssueConnection, error)
 	SearchIssues(ctx context.Context, query string, filter *issue.Filter, first *int, after *string) (*model.IssueSearchConnection, error)
@@ -279,6 +286,13 @@ type TrackerStatusResolver interface {
 type TransitionResolver interface {
 	From(ctx context.Context, objs []*catalog.Transition) ([]*catalog.Status, error)
 	To(ctx context.Context, objs []*catalog.Transition) ([]*catalog.Status, error)
+}
+type ViewResolver interface {
+	Owner(ctx context.Context, objs []*view.View) ([]*user.User, error)
+	Space(ctx context.Context, objs []*view.View) ([]*model.Space, error)
+	Query(ctx context.Context, objs []*view.View) ([]string, error)
+	OrderBy(ctx context.Context, objs []*view.View) ([]*issue.Order, error)
+	Issues(ctx context.Context, objs []*view.View, filter *issue.Filter, first *int, after *string) ([]*model.IssueConnection, error)
 }
 type WorkflowResolver interface {
 	Statuses(ctx context.Context, objs []*catalog.Workflow) ([][]*catalog.Status, error)
@@ -332,6 +346,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("CreateProjectInput", ec.unmarshalInputCreateProjectInput),
 			graphql.NewInputUnmarshaler("CreateSprintInput", ec.unmarshalInputCreateSprintInput),
 			graphql.NewInputUnmarshaler("CreateStatusInput", ec.unmarshalInputCreateStatusInput),
+			graphql.NewInputUnmarshaler("CreateViewInput", ec.unmarshalInputCreateViewInput),
 			graphql.NewInputUnmarshaler("CreateWorkflowInput", ec.unmarshalInputCreateWorkflowInput),
 			graphql.NewInputUnmarshaler("CustomFieldFilter", ec.unmarshalInputCustomFieldFilter),
 			graphql.NewInputUnmarshaler("CustomFieldOptionInput", ec.unmarshalInputCustomFieldOptionInput),
@@ -350,6 +365,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("DeleteSprintInput", ec.unmarshalInputDeleteSprintInput),
 			graphql.NewInputUnmarshaler("DeleteStatusInput", ec.unmarshalInputDeleteStatusInput),
 			graphql.NewInputUnmarshaler("DeleteUserInput", ec.unmarshalInputDeleteUserInput),
+			graphql.NewInputUnmarshaler("DeleteViewInput", ec.unmarshalInputDeleteViewInput),
 			graphql.NewInputUnmarshaler("DeleteWorkflowInput", ec.unmarshalInputDeleteWorkflowInput),
 			graphql.NewInputUnmarshaler("DiscardDeadLetterInput", ec.unmarshalInputDiscardDeadLetterInput),
 			graphql.NewInputUnmarshaler("FileTrackerItemInput", ec.unmarshalInputFileTrackerItemInput),
@@ -391,6 +407,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("UpdateSprintInput", ec.unmarshalInputUpdateSprintInput),
 			graphql.NewInputUnmarshaler("UpdateStatusInput", ec.unmarshalInputUpdateStatusInput),
 			graphql.NewInputUnmarshaler("UpdateTrackerItemInput", ec.unmarshalInputUpdateTrackerItemInput),
+			graphql.NewInputUnmarshaler("UpdateViewInput", ec.unmarshalInputUpdateViewInput),
 			graphql.NewInputUnmarshaler("UpdateWorkflowInput", ec.unmarshalInputUpdateWorkflowInput),
 			graphql.NewInputUnmarshaler("UpsertUserInput", ec.unmarshalInputUpsertUserInput),
 		)
@@ -528,6 +545,9 @@ type Query {
   projects("True for the archived ones, and null for all." archived: Boolean = false, first: Int, after: String): ProjectConnection!
   board(id: ID!): Board
   sprint(id: ID!): Sprint
+  "The caller's own views, and those shared in their spaces, by name."
+  views("Leaves out the views that are shared in other spaces." spaceId: ID): [View!]!
+  view(id: ID!): View
   "By id or key, such as WEB-12, in any letter case."
   issue(id: ID!, includeDeleted: Boolean! = false): Issue
   "Issues across every space that the caller may read."
@@ -606,6 +626,11 @@ type Mutation {
   completeSprint(input: CompleteSprintInput!): SprintPayload
   "All its issues move on."
   deleteSprint(input: DeleteSprintInput!): DeletePayload
+
+  "Sharing needs MEMBER. The owner, or an admin of its space, may change or delete it."
+  createView(input: CreateViewInput!): ViewPayload
+  updateView(input: UpdateViewInput!): ViewPayload
+  deleteView(input: DeleteViewInput!): DeletePayload
 
   "The new issue goes last in the project's order."
   createIssue(input: CreateIssueInput!): IssuePayload
@@ -1393,6 +1418,8 @@ input IssueFilter {
   or: [IssueFilter!]
   "Exactly the issues that the inner filter does not match, those with empty values included."
   not: IssueFilter
+  "Conditions and words in the query language, such as ` + "`" + `assignee:@me is:open login` + "`" + `. docs/queries.md describes it."
+  query: String
   project: IdFilter
   type: IdFilter
   status: IdFilter
@@ -1414,7 +1441,10 @@ input IssueFilter {
 }
 
 input IdFilter {
-  "An empty list matches nothing."
+  """
+  An empty list matches nothing, and so does an unknown id. A status, type, label, sprint, link type or option may be given
+  by name, which means all of that name; an unknown name is INVALID_INPUT. ` + "`" + `@me` + "`" + ` is the caller.
+  """
   in: [ID!]
   "True matches where nothing is set, and false where anything is."
   isEmpty: Boolean
@@ -1486,6 +1516,52 @@ enum IssueOrderField {
 enum OrderDirection {
   ASC
   DESC
+}
+
+"A saved filter. ` + "`" + `@me` + "`" + `, the active sprint and relative dates mean what they mean to the reader, at the time of reading."
+type View implements Node {
+  id: ID!
+  name: String!
+  owner: User!
+  "The space whose readers see it, and to which it is confined. Null for a private view."
+  space: Space
+  "Its filter in the query language, with today's names. A value that is gone shows as ` + "`" + `@deleted` + "`" + `, and matches nothing."
+  query: String!
+  orderBy: ViewOrder!
+  "In the view's order. One response may list the issues of 250 views."
+  issues(filter: IssueFilter, first: Int, after: String): IssueConnection!
+}
+
+"RANK ascending where none was saved, or where its custom field is gone."
+type ViewOrder {
+  field: IssueOrderField!
+  customFieldId: ID
+  direction: OrderDirection!
+}
+
+input CreateViewInput {
+  name: String!
+  "Private where omitted."
+  spaceId: ID
+  filter: IssueFilter!
+  orderBy: IssueOrder
+}
+
+input UpdateViewInput {
+  id: ID!
+  name: String
+  "Null makes it private. Only the owner may change this, and the names in its query are then read again."
+  spaceId: ID
+  filter: IssueFilter
+  orderBy: IssueOrder
+}
+
+input DeleteViewInput {
+  id: ID!
+}
+
+type ViewPayload {
+  view: View!
 }
 
 input CreateIssueInput {
@@ -3163,6 +3239,46 @@ func (ec *executionContext) childFields_UserPayload(ctx context.Context, field g
 	return nil, fmt.Errorf("no field named %q was found under type UserPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_View(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_View_id(ctx, field)
+	case "name":
+		return ec.fieldContext_View_name(ctx, field)
+	case "owner":
+		return ec.fieldContext_View_owner(ctx, field)
+	case "space":
+		return ec.fieldContext_View_space(ctx, field)
+	case "query":
+		return ec.fieldContext_View_query(ctx, field)
+	case "orderBy":
+		return ec.fieldContext_View_orderBy(ctx, field)
+	case "issues":
+		return ec.fieldContext_View_issues(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type View", field.Name)
+}
+
+func (ec *executionContext) childFields_ViewOrder(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "field":
+		return ec.fieldContext_ViewOrder_field(ctx, field)
+	case "customFieldId":
+		return ec.fieldContext_ViewOrder_customFieldId(ctx, field)
+	case "direction":
+		return ec.fieldContext_ViewOrder_direction(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ViewOrder", field.Name)
+}
+
+func (ec *executionContext) childFields_ViewPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "view":
+		return ec.fieldContext_ViewPayload_view(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ViewPayload", field.Name)
+}
+
 func (ec *executionContext) childFields_Workflow(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -3713,6 +3829,20 @@ func (ec *executionContext) field_Mutation_createStatus_args(ctx context.Context
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_createView_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (view.CreateInput, error) {
+			return ec.unmarshalNCreateViewInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋviewᚐCreateInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_createWorkflow_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -3887,6 +4017,20 @@ func (ec *executionContext) field_Mutation_deleteUser_args(ctx context.Context, 
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (store.ByRef, error) {
 			return ec.unmarshalNDeleteUserInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚐByRef(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_deleteView_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (store.ByRef, error) {
+			return ec.unmarshalNDeleteViewInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚐByRef(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -4321,6 +4465,20 @@ func (ec *executionContext) field_Mutation_updateTrackerItem_args(ctx context.Co
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (connector.UpdateInput, error) {
 			return ec.unmarshalNUpdateTrackerItemInput2githubᚗcomᚋdocketᚋdocketᚋconnectorᚐUpdateInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_updateView_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (view.UpdateInput, error) {
+			return ec.unmarshalNUpdateViewInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋviewᚐUpdateInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -4771,6 +4929,34 @@ func (ec *executionContext) field_Query_users_args(ctx context.Context, rawArgs 
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_view_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_views_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "spaceId",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOID2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["spaceId"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Query_workspace_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -4886,6 +5072,36 @@ func (ec *executionContext) field_TrackerStatus_deadLetters_args(ctx context.Con
 		return nil, err
 	}
 	args["after"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_View_issues_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*issue.Filter, error) {
+			return ec.unmarshalOIssueFilter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐFilter(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg2
 	return args, nil
 }
 
@@ -12165,6 +12381,138 @@ func (ec *executionContext) fieldContext_Mutation_deleteSprint(ctx context.Conte
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_createView(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_createView(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().CreateView(ctx, fc.Args["input"].(view.CreateInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.ViewPayload) graphql.Marshaler {
+			return ec.marshalOViewPayload2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐViewPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_createView(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ViewPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_createView_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_updateView(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_updateView(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().UpdateView(ctx, fc.Args["input"].(view.UpdateInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.ViewPayload) graphql.Marshaler {
+			return ec.marshalOViewPayload2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐViewPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_updateView(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ViewPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_updateView_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_deleteView(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_deleteView(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().DeleteView(ctx, fc.Args["input"].(store.ByRef))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.DeletePayload) graphql.Marshaler {
+			return ec.marshalODeletePayload2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐDeletePayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_deleteView(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_DeletePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_deleteView_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_createIssue(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -14755,6 +15103,94 @@ func (ec *executionContext) fieldContext_Query_sprint(ctx context.Context, field
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_sprint_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_views(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_views(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().Views(ctx, fc.Args["spaceId"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*view.View) graphql.Marshaler {
+			return ec.marshalNView2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋviewᚐViewᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_views(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_View(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_views_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_view(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_view(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().View(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *view.View) graphql.Marshaler {
+			return ec.marshalOView2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋviewᚐView(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_view(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_View(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_view_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -18456,6 +18892,431 @@ func (ec *executionContext) fieldContext_UserValue_user(_ context.Context, field
 	return fc, nil
 }
 
+func (ec *executionContext) _View_id(ctx context.Context, field graphql.CollectedField, obj *view.View) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_View_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v store.ID) graphql.Marshaler {
+			return ec.marshalNID2githubᚗcomᚋdocketᚋdocketᚋstoreᚐID(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_View_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("View", field, false, false, "ID")
+}
+
+func (ec *executionContext) _View_name(ctx context.Context, field graphql.CollectedField, obj *view.View) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_View_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_View_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("View", field, false, false, "String")
+}
+
+func (ec *executionContext) _View_owner(ctx context.Context, field graphql.CollectedField, obj *view.View) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_View_owner(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_View_owner(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *user.User) graphql.Marshaler {
+			return ec.marshalNUser2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋuserᚐUser(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_View_owner(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "View",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_User(ctx, field)
+		},
+	}
+	return fc, nil
+}
+func (ec *executionContext) resolveBatch_View_owner(ctx context.Context, field graphql.CollectedField, obj *view.View) (any, error) {
+	resolver := ec.Resolvers.View()
+	if batch, ok := graphql.BatchParentsFor[*view.View](ctx, "View"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.Owner(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[*user.User](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"View.owner",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.Owner(ctx, []*view.View{obj})
+	return graphql.ResolveBatchSingleResult[*user.User](
+		ctx,
+		results,
+		err,
+		"View.owner",
+	)
+}
+
+func (ec *executionContext) _View_space(ctx context.Context, field graphql.CollectedField, obj *view.View) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_View_space(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_View_space(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Space) graphql.Marshaler {
+			return ec.marshalOSpace2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐSpace(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_View_space(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "View",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Space(ctx, field)
+		},
+	}
+	return fc, nil
+}
+func (ec *executionContext) resolveBatch_View_space(ctx context.Context, field graphql.CollectedField, obj *view.View) (any, error) {
+	resolver := ec.Resolvers.View()
+	if batch, ok := graphql.BatchParentsFor[*view.View](ctx, "View"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.Space(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[*model.Space](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"View.space",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.Space(ctx, []*view.View{obj})
+	return graphql.ResolveBatchSingleResult[*model.Space](
+		ctx,
+		results,
+		err,
+		"View.space",
+	)
+}
+
+func (ec *executionContext) _View_query(ctx context.Context, field graphql.CollectedField, obj *view.View) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_View_query(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_View_query(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_View_query(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("View", field, true, true, "String")
+}
+func (ec *executionContext) resolveBatch_View_query(ctx context.Context, field graphql.CollectedField, obj *view.View) (any, error) {
+	resolver := ec.Resolvers.View()
+	if batch, ok := graphql.BatchParentsFor[*view.View](ctx, "View"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.Query(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[string](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"View.query",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.Query(ctx, []*view.View{obj})
+	return graphql.ResolveBatchSingleResult[string](
+		ctx,
+		results,
+		err,
+		"View.query",
+	)
+}
+
+func (ec *executionContext) _View_orderBy(ctx context.Context, field graphql.CollectedField, obj *view.View) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_View_orderBy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_View_orderBy(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *issue.Order) graphql.Marshaler {
+			return ec.marshalNViewOrder2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐOrder(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_View_orderBy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "View",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ViewOrder(ctx, field)
+		},
+	}
+	return fc, nil
+}
+func (ec *executionContext) resolveBatch_View_orderBy(ctx context.Context, field graphql.CollectedField, obj *view.View) (any, error) {
+	resolver := ec.Resolvers.View()
+	if batch, ok := graphql.BatchParentsFor[*view.View](ctx, "View"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.OrderBy(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[*issue.Order](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"View.orderBy",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.OrderBy(ctx, []*view.View{obj})
+	return graphql.ResolveBatchSingleResult[*issue.Order](
+		ctx,
+		results,
+		err,
+		"View.orderBy",
+	)
+}
+
+func (ec *executionContext) _View_issues(ctx context.Context, field graphql.CollectedField, obj *view.View) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_View_issues(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_View_issues(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.IssueConnection) graphql.Marshaler {
+			return ec.marshalNIssueConnection2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐIssueConnection(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_View_issues(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "View",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_IssueConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_View_issues_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+func (ec *executionContext) resolveBatch_View_issues(ctx context.Context, field graphql.CollectedField, obj *view.View) (any, error) {
+	resolver := ec.Resolvers.View()
+	fc := graphql.GetFieldContext(ctx)
+	if batch, ok := graphql.BatchParentsFor[*view.View](ctx, "View"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.Issues(ctx, batch.Parents, fc.Args["filter"].(*issue.Filter), fc.Args["first"].(*int), fc.Args["after"].(*string))
+		})
+		return graphql.ResolveBatchGroupResult[*model.IssueConnection](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"View.issues",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.Issues(ctx, []*view.View{obj}, fc.Args["filter"].(*issue.Filter), fc.Args["first"].(*int), fc.Args["after"].(*string))
+	return graphql.ResolveBatchSingleResult[*model.IssueConnection](
+		ctx,
+		results,
+		err,
+		"View.issues",
+	)
+}
+
+func (ec *executionContext) _ViewOrder_field(ctx context.Context, field graphql.CollectedField, obj *issue.Order) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ViewOrder_field(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Field, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v issue.OrderField) graphql.Marshaler {
+			return ec.marshalNIssueOrderField2githubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐOrderField(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ViewOrder_field(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ViewOrder", field, false, false, "IssueOrderField")
+}
+
+func (ec *executionContext) _ViewOrder_customFieldId(ctx context.Context, field graphql.CollectedField, obj *issue.Order) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ViewOrder_customFieldId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CustomFieldID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOID2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ViewOrder_customFieldId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ViewOrder", field, false, false, "ID")
+}
+
+func (ec *executionContext) _ViewOrder_direction(ctx context.Context, field graphql.CollectedField, obj *issue.Order) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ViewOrder_direction(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Direction, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v issue.Direction) graphql.Marshaler {
+			return ec.marshalNOrderDirection2githubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐDirection(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ViewOrder_direction(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ViewOrder", field, false, false, "OrderDirection")
+}
+
+func (ec *executionContext) _ViewPayload_view(ctx context.Context, field graphql.CollectedField, obj *model.ViewPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ViewPayload_view(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.View, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *view.View) graphql.Marshaler {
+			return ec.marshalNView2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋviewᚐView(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ViewPayload_view(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ViewPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_View(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Workflow_id(ctx context.Context, field graphql.CollectedField, obj *catalog.Workflow) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -21188,6 +22049,69 @@ func UnmarshalCreateStatusInput(ctx context.Context, raw any) (catalog.CreateSta
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputCreateViewInput(ctx context.Context, obj any) (view.CreateInput, error) {
+	var it view.CreateInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"name", "spaceId", "filter", "orderBy"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "name":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("name"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Name = data
+		case "spaceId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("spaceId"))
+			data, err := ec.unmarshalOID2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.SpaceID = data
+		case "filter":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("filter"))
+			data, err := ec.unmarshalNIssueFilter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐFilter(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Filter = data
+		case "orderBy":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("orderBy"))
+			data, err := ec.unmarshalOIssueOrder2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐOrder(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.OrderBy = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalCreateViewInput unmarshals raw into the CreateViewInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalCreateViewInput(ctx context.Context, raw any) (view.CreateInput, error) {
+	var out view.CreateInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "CreateViewInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputCreateWorkflowInput(ctx context.Context, obj any) (catalog.CreateWorkflowInput, error) {
 	var it catalog.CreateWorkflowInput
 	if obj == nil {
@@ -22183,6 +23107,48 @@ func UnmarshalDeleteUserInput(ctx context.Context, raw any) (store.ByRef, error)
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputDeleteViewInput(ctx context.Context, obj any) (store.ByRef, error) {
+	var it store.ByRef
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"id"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "id":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("id"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalDeleteViewInput unmarshals raw into the DeleteViewInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalDeleteViewInput(ctx context.Context, raw any) (store.ByRef, error) {
+	var out store.ByRef
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "DeleteViewInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputDeleteWorkflowInput(ctx context.Context, obj any) (store.ByRef, error) {
 	var it store.ByRef
 	if obj == nil {
@@ -22467,7 +23433,7 @@ func (ec *executionContext) unmarshalInputIssueFilter(ctx context.Context, obj a
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"and", "or", "not", "project", "type", "status", "statusCategory", "priority", "assignee", "reporter", "label", "parent", "sprint", "startDate", "dueDate", "createdAt", "updatedAt", "text", "customField"}
+	fieldsInOrder := [...]string{"and", "or", "not", "query", "project", "type", "status", "statusCategory", "priority", "assignee", "reporter", "label", "parent", "sprint", "startDate", "dueDate", "createdAt", "updatedAt", "text", "customField"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -22495,6 +23461,13 @@ func (ec *executionContext) unmarshalInputIssueFilter(ctx context.Context, obj a
 				return it, err
 			}
 			it.Not = data
+		case "query":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("query"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Query = data
 		case "project":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("project"))
 			data, err := ec.unmarshalOIdFilter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐIDFilter(ctx, v)
@@ -24648,6 +25621,76 @@ func UnmarshalUpdateTrackerItemInput(ctx context.Context, raw any) (connector.Up
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputUpdateViewInput(ctx context.Context, obj any) (view.UpdateInput, error) {
+	var it view.UpdateInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"id", "name", "spaceId", "filter", "orderBy"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "id":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("id"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ID = data
+		case "name":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("name"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Name = data
+		case "spaceId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("spaceId"))
+			data, err := ec.unmarshalOID2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.SpaceID = graphql.OmittableOf(data)
+		case "filter":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("filter"))
+			data, err := ec.unmarshalOIssueFilter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐFilter(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Filter = data
+		case "orderBy":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("orderBy"))
+			data, err := ec.unmarshalOIssueOrder2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐOrder(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.OrderBy = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalUpdateViewInput unmarshals raw into the UpdateViewInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalUpdateViewInput(ctx context.Context, raw any) (view.UpdateInput, error) {
+	var out view.UpdateInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "UpdateViewInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputUpdateWorkflowInput(ctx context.Context, obj any) (admin.UpdateWorkflowInput, error) {
 	var it admin.UpdateWorkflowInput
 	if obj == nil {
@@ -24857,6 +25900,13 @@ func (ec *executionContext) _Node(ctx context.Context, sel ast.SelectionSet, obj
 			return graphql.Null
 		}
 		return ec._Workflow(ctx, sel, obj)
+	case view.View:
+		return ec._View(ctx, sel, &obj)
+	case *view.View:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._View(ctx, sel, obj)
 	case user.User:
 		return ec._User(ctx, sel, &obj)
 	case *user.User:
@@ -27348,6 +28398,27 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "createView":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_createView(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "updateView":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_updateView(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "deleteView":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_deleteView(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "createIssue":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_createIssue(ctx, field)
@@ -27947,6 +29018,18 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_sprint(ctx, field)
+				})
+		case "views":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_views(ctx, field)
+				})
+		case "view":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_view(ctx, field)
 				})
 		case "issue":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
@@ -29332,6 +30415,150 @@ func (ec *executionContext) _UserValue(ctx context.Context, sel ast.SelectionSet
 	return out
 }
 
+var viewImplementors = []string{"View", "Node"}
+
+func (ec *executionContext) _View(ctx context.Context, sel ast.SelectionSet, obj *view.View) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, viewImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("View")
+		case "id":
+			out.Values[i] = ec._View_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "name":
+			out.Values[i] = ec._View_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "owner":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._View_owner(ctx, field, obj)
+				})
+		case "space":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._View_space(ctx, field, obj)
+				})
+		case "query":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._View_query(ctx, field, obj)
+				})
+		case "orderBy":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._View_orderBy(ctx, field, obj)
+				})
+		case "issues":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._View_issues(ctx, field, obj)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var viewOrderImplementors = []string{"ViewOrder"}
+
+func (ec *executionContext) _ViewOrder(ctx context.Context, sel ast.SelectionSet, obj *issue.Order) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, viewOrderImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ViewOrder")
+		case "field":
+			out.Values[i] = ec._ViewOrder_field(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "customFieldId":
+			out.Values[i] = ec._ViewOrder_customFieldId(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "direction":
+			out.Values[i] = ec._ViewOrder_direction(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var viewPayloadImplementors = []string{"ViewPayload"}
+
+func (ec *executionContext) _ViewPayload(ctx context.Context, sel ast.SelectionSet, obj *model.ViewPayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, viewPayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ViewPayload")
+		case "view":
+			out.Values[i] = ec._ViewPayload_view(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var workflowImplementors = []string{"Workflow", "Node"}
 
 func (ec *executionContext) _Workflow(ctx context.Context, sel ast.SelectionSet, obj *catalog.Workflow) graphql.Marshaler {
@@ -30263,6 +31490,11 @@ func (ec *executionContext) unmarshalNCreateStatusInput2githubᚗcomᚋseedᚑ72
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalNCreateViewInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋviewᚐCreateInput(ctx context.Context, v any) (view.CreateInput, error) {
+	res, err := ec.unmarshalInputCreateViewInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) unmarshalNCreateWorkflowInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋcatalogᚐCreateWorkflowInput(ctx context.Context, v any) (catalog.CreateWorkflowInput, error) {
 	res, err := ec.unmarshalInputCreateWorkflowInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -30502,6 +31734,11 @@ func (ec *executionContext) unmarshalNDeleteStatusInput2githubᚗcomᚋseedᚑ72
 
 func (ec *executionContext) unmarshalNDeleteUserInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚐByRef(ctx context.Context, v any) (store.ByRef, error) {
 	res, err := ec.unmarshalInputDeleteUserInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNDeleteViewInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚐByRef(ctx context.Context, v any) (store.ByRef, error) {
+	res, err := ec.unmarshalInputDeleteViewInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -31523,6 +32760,11 @@ func (ec *executionContext) unmarshalNUpdateTrackerItemInput2githubᚗcomᚋseed
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalNUpdateViewInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋviewᚐUpdateInput(ctx context.Context, v any) (view.UpdateInput, error) {
+	res, err := ec.unmarshalInputUpdateViewInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) unmarshalNUpdateWorkflowInput2githubᚗcomᚋdocketᚋdocketᚋstoreᚋadminᚐUpdateWorkflowInput(ctx context.Context, v any) (admin.UpdateWorkflowInput, error) {
 	res, err := ec.unmarshalInputUpdateWorkflowInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -31601,6 +32843,39 @@ func (ec *executionContext) marshalNUserEdge2ᚖgithubᚗcomᚋdocket�
 		return graphql.Null
 	}
 	return ec._UserEdge(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNView2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋviewᚐViewᚄ(ctx context.Context, sel ast.SelectionSet, v []*view.View) graphql.Marshaler {
+	ctx = graphql.WithBatchParents(ctx, "View", v, nil)
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNView2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋviewᚐView(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNView2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋviewᚐView(ctx context.Context, sel ast.SelectionSet, v *view.View) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "View!")
+		return graphql.Null
+	}
+	return ec._View(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNViewOrder2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐOrder(ctx context.Context, sel ast.SelectionSet, v *issue.Order) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "ViewOrder!")
+		return graphql.Null
+	}
+	return ec._ViewOrder(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNWorkflow2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋcatalogᚐWorkflowᚄ(ctx context.Context, sel ast.SelectionSet, v []*catalog.Workflow) graphql.Marshaler {
@@ -32697,6 +33972,20 @@ func (ec *executionContext) marshalOUserPayload2ᚖgithubᚗcomᚋseedᚑ72c2548
 		return graphql.Null
 	}
 	return ec._UserPayload(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOView2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋviewᚐView(ctx context.Context, sel ast.SelectionSet, v *view.View) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._View(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOViewPayload2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐViewPayload(ctx context.Context, sel ast.SelectionSet, v *model.ViewPayload) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._ViewPayload(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOWorkflowPayload2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐWorkflowPayload(ctx context.Context, sel ast.SelectionSet, v *model.WorkflowPayload) graphql.Marshaler {

@@ -16,6 +16,8 @@ const (
 	rowCost = 10
 	// listLength is taken for a list that has no pages, such as labels or columns.
 	listLength = 3
+	// viewCount is taken for the saved views, each of which can have a page of issues.
+	viewCount = 100
 	// unpaged is the page size beneath a field that takes none.
 	unpaged = -1
 )
@@ -67,6 +69,8 @@ func (m *meter) field(f *ast.Field, objects, page int) {
 	m.cost += objects
 	switch {
 	case f.Definition.Type.Elem == nil || len(f.SelectionSet) == 0:
+	case f.Name == "views":
+		objects *= viewCount
 	case page == unpaged:
 		objects *= listLength
 	default:

@@ -9,6 +9,7 @@ package loader
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/activity"
@@ -31,6 +32,9 @@ type Loaders struct {
 	Values          *Loader[store.ID, []*field.Value]
 	Links           *Loader[store.ID, []*link.End]
 	Attachments     *Loader[store.ID, []*attachment.Attachment]
+
+	// ViewLists counts the saved views whose issues the response lists.
+	ViewLists atomic.Int64
 
 	counted    sync.Once
 	rootFields int

@@ -13,6 +13,7 @@ import (
 	"github.com/docket/docket/store/project"
 	"github.com/docket/docket/store/sprint"
 	"github.com/docket/docket/store/user"
+	"github.com/docket/docket/store/view"
 )
 
 type AttachmentPayload struct {
@@ -92,6 +93,10 @@ type TrackerItemPayload struct {
 
 type UserPayload struct {
 	User *user.User `json:"user"`
+}
+
+type ViewPayload struct {
+	View *view.View `json:"view"`
 }
 
 type WorkflowPayload struct {

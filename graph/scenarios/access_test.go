@@ -49,6 +49,7 @@ func spaceAttempts(p project) map[string]attempt {
 	link := vars{"typeId": p.LinkTypes["blocks"], "sourceId": a, "targetId": b}
 	linkID := p.Mutate("linkIssues", link, "link { linkId }").Get("link.linkId").Str
 	attachment := upload(p.Client, a, secret, nil).Get("data.createAttachment.attachment.id").Str
+	view := p.add("View", secret, vars{"filter": vars{"label": in(label)}})
 
 	inSpace := vars{"spaceId": p.Space, "name": "New"}
 	id := func(id string) vars { return vars{"id": id} }
@@ -64,13 +65,15 @@ func spaceAttempts(p project) map[string]attempt {
 		"user":   {query: `{ user(id: "spy") { name } }`, tenantWide: true},
 		"node": read("{" + node(p.issue(a, "id").Get("id").Str, "Issue { title }") + node(comment, "Comment { body }") +
 			node(attachment, "Attachment { fileName }") + node(label, "Label { name }") + node(p.Board, "Board { name }") +
-			node(p.ID, "Project { name }") + node(p.Space, "Space { labels { name } }") + "}"),
+			node(view, "View { name query }") + node(p.ID, "Project { name }") + node(p.Space, "Space { labels { name } }") + "}"),
 		"spaces":       read("{ spaces { labels { name } } }"),
 		"space":        read(`{ space(id: "` + p.Space + `") { projects { nodes { name } } } }`),
 		"project":      read(`{ project(id: "` + p.ID + `") { name } }`),
 		"projects":     read("{ projects { nodes { name } } }"),
 		"sprint":       read(`{ sprint(id: "` + sprint + `") { project { name } } }`),
 		"activity":     read(`{ activity { nodes { to { text } } } few: activity(filter: {issue: {text: "class"}}) { nodes { to { text } } } }`),
+		"views":        read("{ views { name query } }"),
+		"view":         read(`{ view(id: "` + view + `") { name query } }`),
 		"board":        read(`{ board(id: "` + p.Board + `") { name } }`),
 		"issue":        read(`{ issue(id: "WEB-1", includeDeleted: true) { title } }`),
 		"searchIssues": read(`{ searchIssues(query: "class") { nodes { title } } byKey: searchIssues(query: "WEB-1") { nodes { title } } }`),
@@ -110,6 +113,9 @@ func spaceAttempts(p project) map[string]attempt {
 		"startSprint":           member(id(sprint)),
 		"completeSprint":        member(id(active)),
 		"deleteSprint":          member(id(sprint)),
+		"createView":            member(with(inSpace, "filter", vars{})),
+		"updateView":            admin(id(view)),
+		"deleteView":            admin(id(view)),
 		"createIssue":           member(vars{"projectId": p.ID, "title": "New"}),
 		"createIssues":          member(vars{"issues": []vars{{"projectId": p.ID, "title": "New"}}}),
 		"updateIssue":           member(vars{"id": a, "patch": vars{"title": "New"}}),

@@ -51,6 +51,7 @@ var traces = []struct{ mutations, logged, published string }{
 	{"updateTrackerItem", "OPS:ISSUE_UPDATED", "issue.updated"},
 	{"commentOnTrackerItem", "OPS:COMMENTS_CHANGED", "comment.created"},
 	// These change nothing in any project.
+	{"createView updateView deleteView", "", ""},
 	{"upsertUser deleteUser setTrackerCredentials removeTrackerCredentials bindTracker unbindTracker setTrackerEnabled retryDeadLetter discardDeadLetter", "", ""},
 }
 

@@ -110,6 +110,7 @@ func TestStatementsDoNotGrowWithTheParents(t *testing.T) {
 	for n := range 10 {
 		furnishWorkspace(filed, fmt.Sprint("w", n))
 	}
+	withViews := map[int]string{5: furnishViews(client.NewProject("FEW"), 5), 250: furnishViews(client.NewProject("MANY"), 20)}
 	paged := func(format string) func(int, string) gjson.Result {
 		return func(n int, selection string) gjson.Result { return client.Do(fmt.Sprintf(format, n, selection)) }
 	}
@@ -129,6 +130,9 @@ func TestStatementsDoNotGrowWithTheParents(t *testing.T) {
 		{"the change log", "Change", changes, "Change.", paged(`{ node(id: "` + big.ID + `") { ... on Project {
 			changes(first: %d, after: "` + cursor + `") { nodes { %s } } } } }`)},
 		{"the trash", "Issue", changes, "Issue.deletedParent", paged(`{ project(id: "BIG") { deletedIssues(first: %d) { nodes { %s } } } }`)},
+		{"views", "View", leaveOut, "View.", func(n int, selection string) gjson.Result {
+			return client.Do(`{ views(spaceId: "` + withViews[n] + `") { ` + selection + ` } }`)
+		}},
 		{"workspaces", "Workspace", leaveOut, "", func(n int, selection string) gjson.Result {
 			operator := *client.Actor
 			operator.Workspaces = access.Grants{}
@@ -153,7 +157,8 @@ func TestStatementsDoNotGrowWithTheParents(t *testing.T) {
 			covered[field] = covered[field] || fewResults > 0 && manyResults > fewResults
 			// The first reading of a catalog fills its cache, so a higher count gets a second try. 250 may take
 			// fewer than 5, where the loaders have all of a level from the one above.
-			if many > few {
+			// Each view has a filter of its own. A limit bounds how many are listed, which package scenarios tests.
+			if many > few && !strings.HasPrefix(field, "View.issues") {
 				many, _ = read(250)
 				assert.LessOrEqual(t, many, few, "%s on %s: %s", field, list.name, selection)
 			}

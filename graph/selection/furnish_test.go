@@ -70,6 +70,15 @@ func furnishFully(p *graphtest.Project, tasks int) {
 	p.Mutate("deleteIssue", vars{"id": deleted}, "__typename")
 }
 
+// furnishViews shares so many views, each about another issue, and returns their space.
+func furnishViews(p *graphtest.Project, views int) string {
+	for n := range views {
+		filter := vars{"query": "reporter:admin id:" + p.NewIssue(fmt.Sprint("Issue ", n))}
+		p.Mutate("createView", vars{"spaceId": p.Space, "name": "View", "filter": filter}, "__typename")
+	}
+	return p.Space
+}
+
 // furnishWorkspace binds a workspace to a project, and gives it an item, a write, a reading, an event and a dead letter.
 func furnishWorkspace(p *graphtest.Project, key string) {
 	id := p.Mutate("bindTracker", vars{"workspaceId": key, "tracker": "DOCKET", "project": p.ID}, "workspace { id }").Get("workspace.id").Str

@@ -9,6 +9,7 @@ import (
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/fault"
 	"github.com/docket/docket/store/issue"
+	"github.com/docket/docket/store/view"
 )
 
 // DeleteInput names something to delete, and what takes its place.
@@ -17,7 +18,7 @@ type DeleteInput struct {
 	ReplacementID *string
 }
 
-// replacement answers the entity that the input field replacementId names, or nil where it names none.
+// replacement returns the entity that the input field replacementId names, or nil where it names none. Saved views follow it.
 func replacement[T any, P store.Entity[T]](ctx context.Context, tx *store.Tx, kind *store.Cached[T], deleted store.Entry, ref *string) (*T, error) {
 	if ref == nil {
 		return nil, nil
@@ -29,6 +30,7 @@ func replacement[T any, P store.Entity[T]](ctx context.Context, tx *store.Tx, ki
 	if P(heir).Identity() == deleted {
 		return nil, fault.Invalid("replacementId", "A %s cannot replace itself.", kind.Noun)
 	}
+	view.Replace(tx, deleted.ID, P(heir).Identity().ID)
 	return heir, nil
 }
 

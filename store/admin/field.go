@@ -11,6 +11,7 @@ import (
 	"github.com/docket/docket/store/fault"
 	"github.com/docket/docket/store/field"
 	"github.com/docket/docket/store/issue"
+	"github.com/docket/docket/store/view"
 )
 
 // UpdateCustomFieldInput holds what is to change in a custom field. Options, unless nil, is the whole list.
@@ -83,6 +84,7 @@ func mapOptions(ctx context.Context, tx *store.Tx, former, def *catalog.CustomFi
 			err = fault.Invalid("fromId", "The option %q is mapped twice.", former.Options[from].Name)
 		default:
 			mapped[fromID] = true
+			view.Replace(tx, fromID, def.Options[to].ID)
 			err = issue.ReplaceOption(ctx, tx, def, former.Options[from], def.Options[to], dropped)
 		}
 		if err != nil {

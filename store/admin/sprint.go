@@ -8,6 +8,7 @@ import (
 	"github.com/docket/docket/store/fault"
 	"github.com/docket/docket/store/issue"
 	"github.com/docket/docket/store/sprint"
+	"github.com/docket/docket/store/view"
 )
 
 // EndSprintInput names a sprint, and the one that takes its issues. With none, they go to the backlog.
@@ -40,6 +41,9 @@ func DeleteSprint(ctx context.Context, tx *store.Tx, in EndSprintInput) (store.I
 	s, next, err := lockSprints(ctx, tx, in)
 	if err != nil {
 		return store.ID{}, err
+	}
+	if next != nil {
+		view.Replace(tx, s.ID, next.ID)
 	}
 	err = issue.LeaveSprint(ctx, tx, s, next)
 	remove(tx, s)
