@@ -59,6 +59,7 @@ linters:
             - github.com/docket/docket/store/budget
             - github.com/docket/docket/store/fair
             - github.com/docket/docket/store/fault
+            - github.com/docket/docket/store/textkey
           deny:
             - { pkg: github.com/docket/docket/store/, desc: features import store }
     forbidigo:

@@ -52,7 +52,7 @@ type scenario struct {
 func scenarios() []scenario {
 	return slices.Concat(upgrades(),
 		onUsualData(reads(), trackerReads(), []scenario{{"random", random}}, costs(), writes(), lives(), strains()),
-		[]scenario{{"events", events}}, scales(), largeChanges(), abuses())
+		[]scenario{{"events", events}}, scales(), searchScales(), largeChanges(), abuses())
 }
 
 // onUsualData has scenarios share the rig's sites.

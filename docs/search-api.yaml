@@ -46,7 +46,7 @@ components:
         query:
           type: string
           minLength: 1
-          description: What the user typed, less surrounding white space. It is plain text and may be an issue's key.
+          description: The words that the user typed, without the conditions, which Docket applies. A phrase keeps its double quotes. A word may be an issue's key.
         tenant:
           type: string
           description: Only this tenant's issues may be answered.

@@ -13,5 +13,5 @@ func (queryResolver) SearchIssues(ctx context.Context, query string, filter *iss
 	if err != nil {
 		return nil, err
 	}
-	return model.Found(result), nil
+	return model.Found(ctx, result), nil
 }

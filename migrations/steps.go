@@ -2,9 +2,11 @@ package migrations
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"log/slog"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/uptrace/bun"
@@ -18,6 +20,9 @@ const (
 	heartbeat = 10 * time.Second
 )
 
+// work is the part of a step that is written in Go. It counts the rows that it has been through.
+type work func(ctx context.Context, tx *sql.Tx, rows *atomic.Int64) error
+
 // runSteps runs a script. An upgrade, unlike the making of a new database, may take minutes and logs its progress.
 func runSteps(ctx context.Context, tx bun.Tx, migration *migrate.Migration, script string) error {
 	log := slog.With("migration", migration.String())
@@ -30,18 +35,22 @@ func runSteps(ctx context.Context, tx bun.Tx, migration *migrate.Migration, scri
 		if n > 0 || strings.HasPrefix(script, stepMark) {
 			name, step, _ = strings.Cut(step, "\n")
 		}
-		if err := runStep(ctx, tx, step, log.With("step", fmt.Sprintf("%d of %d", n+1, len(steps)), "doing", name)); err != nil {
+		if err := runStep(ctx, tx, step, stepsInGo[name], log.With("step", fmt.Sprintf("%d of %d", n+1, len(steps)), "doing", name)); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
 	return nil
 }
 
-func runStep(ctx context.Context, tx bun.Tx, sql string, log *slog.Logger) error {
+func runStep(ctx context.Context, tx bun.Tx, script string, then work, log *slog.Logger) error {
 	log.InfoContext(ctx, "upgrading the database")
 	started, done := time.Now(), make(chan error)
+	var rows atomic.Int64
 	go func() {
-		_, err := tx.Tx.ExecContext(ctx, sql) // Bun would take a ? in the script for a placeholder.
+		_, err := tx.Tx.ExecContext(ctx, script) // Bun would take a ? in the script for a placeholder.
+		if err == nil && then != nil {
+			err = then(ctx, tx.Tx, &rows)
+		}
 		done <- err
 	}()
 	for {
@@ -49,7 +58,11 @@ func runStep(ctx context.Context, tx bun.Tx, sql string, log *slog.Logger) error
 		case err := <-done:
 			return err
 		case <-time.After(heartbeat):
-			log.InfoContext(ctx, "still upgrading the database", "elapsed", time.Since(started).Round(time.Second).String())
+			progress := log
+			if then != nil {
+				progress = log.With("rows", rows.Load())
+			}
+			progress.InfoContext(ctx, "still upgrading the database", "elapsed", time.Since(started).Round(time.Second).String())
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -34,6 +35,7 @@ type Cached[T any] struct {
 	shape    func(*bun.SelectQuery) *bun.SelectQuery
 	owner    func(*T) ID
 	key      func(*T) string
+	sortKey  func(*T) string
 }
 
 // NewCached declares a kind. shape orders the query for its rows and adds any columns that are not the table's own.
@@ -46,6 +48,23 @@ func NewCached[T any, P Entity[T]](noun string, shape func(*bun.SelectQuery) *bu
 func (c *Cached[T]) OwnedBy(owner func(*T) ID) *Cached[T] {
 	c.owner = owner
 	return c
+}
+
+// SortedBy orders the entities by a key that the database does not have. The query's order breaks ties.
+func (c *Cached[T]) SortedBy(key func(*T) string) *Cached[T] {
+	c.sortKey = key
+	return c
+}
+
+func (c *Cached[T]) sort(entities []*T) {
+	if c.sortKey == nil {
+		return
+	}
+	keys := make(map[*T]string, len(entities))
+	for _, entity := range entities {
+		keys[entity] = c.sortKey(entity)
+	}
+	slices.SortStableFunc(entities, func(a, b *T) int { return cmp.Compare(keys[a], keys[b]) })
 }
 
 // KeyedBy has Set.Lookup also take a key, in any letter case.
@@ -119,6 +138,7 @@ func (c *Cached[T]) Read(ctx context.Context, tx *Tx) (Set[T], error) {
 			}
 		}
 		rows, err := All[T](ctx, tx, Select[T]().Where("?TableAlias.space_id = ANY(?)", Bind(changed)).Apply(c.shape))
+		c.sort(rows)
 		for _, row := range rows {
 			space := c.identity(row).SpaceID
 			bySpace[space] = append(bySpace[space], row)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -83,16 +82,6 @@ func (c *Check) AtMost(field string, length, limit int) {
 }
 
 func noun(field string) string { return field[strings.LastIndexByte(field, '.')+1:] }
-
-// Fold answers s in one letter case, for comparing, searching and sorting.
-func Fold(s string) string {
-	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, s)
-}
-
-var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
-
-// Containing answers the LIKE pattern that finds s, taken literally, in folded text.
-func Containing(s string) string { return "%" + likeEscaper.Replace(Fold(s)) + "%" }
 
 // ByRef is the input of an operation that needs only to know its subject.
 type ByRef struct{ ID string }

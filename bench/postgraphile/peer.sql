@@ -76,7 +76,7 @@ CREATE FUNCTION board_lanes(b board, wanted text) RETURNS SETOF lane LANGUAGE sq
     SELECT c.id, c.name, coalesce(total, 0), card_ids FROM peer.board_column c LEFT JOIN (
         SELECT column_id, count(*)::integer AS total, (array_agg(i.id ORDER BY rank))[1:50] AS card_ids
         FROM (SELECT id, status_id, rank FROM docket.issue WHERE id = ANY (ARRAY(
-            SELECT issues_with_text('%' || wanted || '%', ARRAY(SELECT project_id FROM docket.board WHERE id = b.id), NULL))) OFFSET 0) AS i
+            SELECT issues_with_text(ARRAY['%' || wanted || '%'], ARRAY(SELECT project_id FROM docket.board WHERE id = b.id), NULL))) OFFSET 0) AS i
         JOIN board_column_status USING (status_id)
         WHERE board_id = b.id GROUP BY column_id) AS matches ON column_id = c.id
     WHERE c.board_id = b.id ORDER BY position $$;
@@ -160,7 +160,7 @@ CREATE FUNCTION per_option(project uuid, field uuid) RETURNS SETOF tally LANGUAG
 CREATE FUNCTION search(wanted text) RETURNS SETOF issue LANGUAGE plpgsql STABLE AS $$
 DECLARE
     pattern text := '%' || wanted || '%';
-    ids uuid[] := ARRAY(SELECT issues_with_text(pattern, ARRAY(SELECT id FROM project), 2001));
+    ids uuid[] := ARRAY(SELECT issues_with_text(ARRAY[pattern], ARRAY(SELECT id FROM project), 2001));
 BEGIN
     IF ids[1] IS NOT NULL THEN
         RETURN QUERY SELECT * FROM peer.issue WHERE id = ANY (ids) ORDER BY title_key LIKE pattern DESC, created_at DESC, id DESC LIMIT 20;

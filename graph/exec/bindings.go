@@ -410,18 +410,24 @@ func Bindings(schema graphql.ExecutableSchema) selection.Bindings {
 				"nodes": selection.Method(func(ctx context.Context, fc *graphql.FieldContext, obj *model.IssueSearchConnection) ([]*issue.Issue, error) {
 					return obj.Nodes()
 				}),
-				"edges": selection.Method(func(ctx context.Context, fc *graphql.FieldContext, obj *model.IssueSearchConnection) ([]*model.Edge[*issue.Issue], error) {
+				"edges": selection.Method(func(ctx context.Context, fc *graphql.FieldContext, obj *model.IssueSearchConnection) ([]*model.IssueSearchEdge, error) {
 					return obj.Edges()
 				}),
 				"pageInfo": selection.Method(func(ctx context.Context, fc *graphql.FieldContext, obj *model.IssueSearchConnection) (*model.PageInfo, error) {
 					return obj.PageInfo()
 				}),
 				"source": selection.Member[model.IssueSearchConnection]("Source"),
+				"totalCount": selection.Method(func(ctx context.Context, fc *graphql.FieldContext, obj *model.IssueSearchConnection) (*int, error) {
+					return obj.TotalCount()
+				}),
 			}},
-			"IssueSearchEdge": {Model: reflect.TypeFor[model.Edge[*issue.Issue]](), Fields: map[string]selection.Field{
-				"node": selection.Member[model.Edge[*issue.Issue]]("Node"),
-				"cursor": selection.Method(func(ctx context.Context, fc *graphql.FieldContext, obj *model.Edge[*issue.Issue]) (string, error) {
+			"IssueSearchEdge": {Model: reflect.TypeFor[model.IssueSearchEdge](), Fields: map[string]selection.Field{
+				"node": selection.Member[model.IssueSearchEdge]("Node"),
+				"cursor": selection.Method(func(ctx context.Context, fc *graphql.FieldContext, obj *model.IssueSearchEdge) (string, error) {
 					return obj.Cursor(), nil
+				}),
+				"snippet": selection.Method(func(ctx context.Context, fc *graphql.FieldContext, obj *model.IssueSearchEdge) (*string, error) {
+					return obj.Snippet()
 				}),
 			}},
 			"IssueType": {Model: reflect.TypeFor[catalog.IssueType](), Fields: map[string]selection.Field{

@@ -553,10 +553,10 @@ type Query {
   "Issues across every space that the caller may read."
   issues(filter: IssueFilter, orderBy: IssueOrder, first: Int, after: String, last: Int, before: String): IssueConnection!
   """
-  Asks the search service, and keeps its order. While that is unset or failing, finds the issue with this key, then
-  those that hold the query as literal text, in any letter case, in their title, then in their description.
+  Applies the query's conditions, gives its words to the search service, and keeps that order. While the service is unset or failing,
+  finds the issue with that key or number, then those with all the words in their title, then in their title and description or in one comment.
   """
-  searchIssues("1 to 255 characters." query: String!, filter: IssueFilter, first: Int, after: String): IssueSearchConnection!
+  searchIssues("In the query language. 1 to 1,000 characters." query: String!, filter: IssueFilter, first: Int, after: String): IssueSearchConnection!
   "The history of all issues that the caller may read, newest first. Issues in the trash are left out."
   activity(filter: ActivityFilter, first: Int, after: String): ActivityConnection!
   "By id or subject."
@@ -1400,11 +1400,15 @@ type IssueSearchConnection {
   pageInfo: PageInfo!
   "What answered. A cursor from the other source is CURSOR_EXPIRED."
   source: SearchSource!
+  "Null where the search service answered."
+  totalCount: Int
 }
 
 type IssueSearchEdge {
   node: Issue!
   cursor: String!
+  "Plain text around the first match in the description or a comment. Null where neither has any of the words."
+  snippet: String
 }
 
 enum SearchSource {
@@ -1435,7 +1439,7 @@ input IssueFilter {
   dueDate: DateFilter
   createdAt: DateTimeFilter
   updatedAt: DateTimeFilter
-  "Literal text in the title or description, in any letter case."
+  "Literal text in the title or description, whatever its letter case and accents; or the issue's key."
   text: String
   customField: CustomFieldFilter
 }
@@ -1477,7 +1481,7 @@ input DateTimeFilter {
 input TextFilter {
   "The whole text, in its letter case."
   eq: String
-  "Literal text, in any letter case."
+  "Literal text, whatever its letter case and accents."
   contains: String
 }
 
@@ -1509,7 +1513,7 @@ enum IssueOrderField {
   DUE_DATE
   CREATED_AT
   UPDATED_AT
-  "Text sorts in any letter case, options as their field lists them, and people by name."
+  "Text sorts as in a dictionary, options as their field lists them, and people by name."
   CUSTOM_FIELD
 }
 
@@ -2731,6 +2735,8 @@ func (ec *executionContext) childFields_IssueSearchConnection(ctx context.Contex
 		return ec.fieldContext_IssueSearchConnection_pageInfo(ctx, field)
 	case "source":
 		return ec.fieldContext_IssueSearchConnection_source(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_IssueSearchConnection_totalCount(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type IssueSearchConnection", field.Name)
 }
@@ -2741,6 +2747,8 @@ func (ec *executionContext) childFields_IssueSearchEdge(ctx context.Context, fie
 		return ec.fieldContext_IssueSearchEdge_node(ctx, field)
 	case "cursor":
 		return ec.fieldContext_IssueSearchEdge_cursor(ctx, field)
+	case "snippet":
+		return ec.fieldContext_IssueSearchEdge_snippet(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type IssueSearchEdge", field.Name)
 }
@@ -10191,8 +10199,8 @@ func (ec *executionContext) _IssueSearchConnection_edges(ctx context.Context, fi
 			return obj.Edges()
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*model.Edge[*issue.Issue]) graphql.Marshaler {
-			return ec.marshalNIssueSearchEdge2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐEdgeᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []*model.IssueSearchEdge) graphql.Marshaler {
+			return ec.marshalNIssueSearchEdge2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐIssueSearchEdgeᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10266,7 +10274,30 @@ func (ec *executionContext) fieldContext_IssueSearchConnection_source(_ context.
 	return graphql.NewScalarFieldContext("IssueSearchConnection", field, false, false, "SearchSource")
 }
 
-func (ec *executionContext) _IssueSearchEdge_node(ctx context.Context, field graphql.CollectedField, obj *model.Edge[*issue.Issue]) (ret graphql.Marshaler) {
+func (ec *executionContext) _IssueSearchConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *model.IssueSearchConnection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_IssueSearchConnection_totalCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TotalCount()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_IssueSearchConnection_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("IssueSearchConnection", field, true, false, "Int")
+}
+
+func (ec *executionContext) _IssueSearchEdge_node(ctx context.Context, field graphql.CollectedField, obj *model.IssueSearchEdge) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10298,7 +10329,7 @@ func (ec *executionContext) fieldContext_IssueSearchEdge_node(_ context.Context,
 	return fc, nil
 }
 
-func (ec *executionContext) _IssueSearchEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *model.Edge[*issue.Issue]) (ret graphql.Marshaler) {
+func (ec *executionContext) _IssueSearchEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *model.IssueSearchEdge) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -10318,6 +10349,29 @@ func (ec *executionContext) _IssueSearchEdge_cursor(ctx context.Context, field g
 	)
 }
 func (ec *executionContext) fieldContext_IssueSearchEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("IssueSearchEdge", field, true, false, "String")
+}
+
+func (ec *executionContext) _IssueSearchEdge_snippet(ctx context.Context, field graphql.CollectedField, obj *model.IssueSearchEdge) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_IssueSearchEdge_snippet(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Snippet()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_IssueSearchEdge_snippet(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("IssueSearchEdge", field, true, false, "String")
 }
 
@@ -27729,6 +27783,11 @@ func (ec *executionContext) _IssueSearchConnection(ctx context.Context, sel ast.
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "totalCount":
+			out.Values[i] = ec._IssueSearchConnection_totalCount(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -27748,7 +27807,7 @@ func (ec *executionContext) _IssueSearchConnection(ctx context.Context, sel ast.
 
 var issueSearchEdgeImplementors = []string{"IssueSearchEdge"}
 
-func (ec *executionContext) _IssueSearchEdge(ctx context.Context, sel ast.SelectionSet, obj *model.Edge[*issue.Issue]) graphql.Marshaler {
+func (ec *executionContext) _IssueSearchEdge(ctx context.Context, sel ast.SelectionSet, obj *model.IssueSearchEdge) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, issueSearchEdgeImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -27765,6 +27824,11 @@ func (ec *executionContext) _IssueSearchEdge(ctx context.Context, sel ast.Select
 		case "cursor":
 			out.Values[i] = ec._IssueSearchEdge_cursor(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "snippet":
+			out.Values[i] = ec._IssueSearchEdge_snippet(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		default:
@@ -32036,11 +32100,11 @@ func (ec *executionContext) marshalNIssueSearchConnection2ᚖgithubᚗcomᚋseed
 	return ec._IssueSearchConnection(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNIssueSearchEdge2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.Edge[*issue.Issue]) graphql.Marshaler {
+func (ec *executionContext) marshalNIssueSearchEdge2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐIssueSearchEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.IssueSearchEdge) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNIssueSearchEdge2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐEdge(ctx, sel, v[i])
+		return ec.marshalNIssueSearchEdge2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐIssueSearchEdge(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -32052,7 +32116,7 @@ func (ec *executionContext) marshalNIssueSearchEdge2ᚕᚖgithubᚗcomᚋseedᚑ
 	return ret
 }
 
-func (ec *executionContext) marshalNIssueSearchEdge2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐEdge(ctx context.Context, sel ast.SelectionSet, v *model.Edge[*issue.Issue]) graphql.Marshaler {
+func (ec *executionContext) marshalNIssueSearchEdge2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐIssueSearchEdge(ctx context.Context, sel ast.SelectionSet, v *model.IssueSearchEdge) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "IssueSearchEdge!")
 		return graphql.Null

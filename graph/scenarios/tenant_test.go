@@ -41,7 +41,7 @@ func TestAStatementWithNoConditionSeesNothingOfAnotherTenant(t *testing.T) {
 		WHERE query_to_xml('SELECT 1 AS one FROM ' || name, true, false, '')::text LIKE '%<one>%'`
 	assert.Greater(t, len(valuesAs(t, p.DB, p.Actor, count)), 25)
 	assert.Empty(t, valuesAs(t, p.DB, access.System("other"), count))
-	assert.Empty(t, valuesAs(t, p.DB, access.System("other"), "SELECT issues_with_text('%', ARRAY['"+p.ID+"'::uuid], 9)::text"))
+	assert.Empty(t, valuesAs(t, p.DB, access.System("other"), "SELECT issues_with_text('{%}', ARRAY['"+p.ID+"'::uuid], 9)::text"))
 	assert.Empty(t, valuesAs(t, p.DB, &access.Actor{Tenant: "acme"}, "SELECT key FROM stored_issue UNION ALL SELECT body FROM comment"))
 	assert.ErrorContains(t, p.sql("INSERT INTO cache_version VALUES ('other', gen_random_uuid(), 1)"), "row-level security")
 }

@@ -15,7 +15,7 @@ import (
 
 const maxColor = 64
 
-// Named is what every catalog entity embeds. Names are unique in their space, in any letter case.
+// Named is what every catalog entity embeds. Names are unique in their space, in any letter case and normal form.
 type Named struct {
 	store.Entry
 	Name string
@@ -32,15 +32,18 @@ type entity[T any] interface {
 // NameOf returns an entity's name.
 func NameOf[E interface{ Title() string }](entity E) string { return entity.Title() }
 
-// ByName returns the entity with a name, in any letter case, or nil.
-func ByName[T any, P entity[T]](all []*T, name string) *T {
-	name = store.Fold(name)
+// ByName returns the entity with a name, in any letter case and normal form, or nil.
+// The first release told normal forms apart, so there may be two; then the one that is spelled exactly so wins.
+func ByName[T any, P entity[T]](all []*T, name string) (found *T) {
+	folded := store.Fold(name)
 	for _, candidate := range all {
-		if store.Fold(P(candidate).Title()) == name {
+		if title := P(candidate).Title(); title == name {
 			return candidate
+		} else if found == nil && store.Fold(title) == folded {
+			found = candidate
 		}
 	}
-	return nil
+	return found
 }
 
 func oldestFirst(q *bun.SelectQuery) *bun.SelectQuery { return q.OrderExpr("?TableAlias.id") }
@@ -89,11 +92,13 @@ func save[T any, P entity[T]](ctx context.Context, tx *store.Tx, kind *store.Cac
 	if err != nil {
 		return nil, err
 	}
-	if other := ByName[T, P](set.Of(entry.SpaceID), P(e).Title()); other != nil && P(other).Identity() != entry {
+	stored := set.Get(entry.ID)
+	keepsName := stored != nil && store.Fold(P(stored).Title()) == store.Fold(P(e).Title())
+	if other := ByName[T, P](set.Of(entry.SpaceID), P(e).Title()); other != nil && !keepsName {
 		return nil, fault.New(fault.AlreadyExists, "The space already has the %s %q.", kind.Noun, P(other).Title()).At("name")
 	}
 	tx.Reconfigure(entry.SpaceID)
-	if set.Get(entry.ID) == nil {
+	if stored == nil {
 		store.Insert(tx, e)
 	} else {
 		tx.Queue(store.Bun.NewUpdate().Model(e).WherePK())

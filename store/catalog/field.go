@@ -77,6 +77,7 @@ func (f *CustomField) SetOptions(check *store.Check, inputs []*OptionInput) {
 		check.Fail(fault.Invalid("options", "A %s field has no options.", f.Type))
 	}
 	options := make([]*Option, len(inputs))
+	// names holds, for each name so far, whether its option had it before. Two that both did may keep it: see ByName.
 	names, ids := map[string]bool{}, map[store.ID]bool{}
 	for i, in := range inputs {
 		at := fmt.Sprintf("options.%d.", i)
@@ -86,10 +87,12 @@ func (f *CustomField) SetOptions(check *store.Check, inputs []*OptionInput) {
 				check.Fail(store.NotFound(at+"id", "option", *in.ID))
 			}
 		}
-		if names[store.Fold(option.Name)] || ids[option.ID] {
+		name, was := store.Fold(option.Name), f.OptionIndex(option.ID)
+		keepsName := was >= 0 && store.Fold(f.Options[was].Name) == name
+		if otherKeeps, taken := names[name]; taken && (!keepsName || !otherKeeps) || ids[option.ID] {
 			check.Fail(fault.Invalid(at+"name", "The option %q is listed twice.", option.Name))
 		}
-		names[store.Fold(option.Name)], ids[option.ID], options[i] = true, true, option
+		names[name], ids[option.ID], options[i] = keepsName, true, option
 	}
 	f.Options = options
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
 	"github.com/docket/docket/store/change"
+	"github.com/docket/docket/store/textkey"
 )
 
 // Label is a tag for issues.
@@ -19,7 +20,7 @@ type Label struct {
 }
 
 // Labels are in the order of their names.
-var Labels = store.NewCached[Label]("label", func(q *bun.SelectQuery) *bun.SelectQuery { return q.OrderExpr("lower(name)") })
+var Labels = store.NewCached[Label]("label", oldestFirst).SortedBy(func(l *Label) string { return textkey.Sort(l.Name) })
 
 // CreateLabelInput describes a new label.
 type CreateLabelInput struct {

@@ -75,7 +75,7 @@ func Create(ctx context.Context, tx *store.Tx, in CreateInput) (*Comment, error)
 		return nil, err
 	}
 	c := &Comment{ID: id, IssueID: on.ID, AuthorID: tx.UserID(), Body: in.Body, CreatedAt: tx.Now()}
-	store.Insert(tx, c)
+	store.Insert(tx, rowOf(c))
 	record(tx, on, change.CommentCreated, c)
 	return c, nil
 }
@@ -94,7 +94,7 @@ func findRetry(ctx context.Context, tx *store.Tx, id store.ID, on *issue.Issue) 
 
 // Import queues checked comments from elsewhere on issues of one project, whose lock the caller holds.
 func Import(tx *store.Tx, project store.ID, comments ...*Comment) {
-	store.Insert(tx, comments...)
+	store.Insert(tx, store.Map(comments, rowOf)...)
 	change.Record(tx, store.Map(comments, func(c *Comment) change.Change {
 		return change.Change{
 			Kind: change.CommentsChanged, ProjectID: project, IssueID: c.IssueID, CommentID: c.ID, Comment: change.CommentCreated,
@@ -119,7 +119,7 @@ func Update(ctx context.Context, tx *store.Tx, in UpdateInput) (*Comment, error)
 		return c, err
 	}
 	c.Body, c.EditedAt = in.Body, new(tx.Now())
-	tx.Queue(store.Bun.NewUpdate().Model(c).Column("body", "edited_at").WherePK())
+	tx.Queue(store.Bun.NewUpdate().Model(rowOf(c)).Column("body", "folded", "edited_at").WherePK())
 	record(tx, on, change.CommentEdited, c)
 	return c, nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/catalog"
+	"github.com/docket/docket/store/textkey"
 )
 
 // row is a value with all its columns, as JSON.
@@ -52,7 +53,7 @@ func (w *Writes) Add(issue, project store.ID, def *catalog.CustomField, v *Value
 	choices := v.Choices(def.Type)
 	switch def.Type {
 	case catalog.TextField:
-		r.SortKey, r.FoldedText = TextKey(*v.ValueText), new(store.Fold(*v.ValueText))
+		r.SortKey, r.FoldedText = TextKey(*v.ValueText), new(textkey.Match(*v.ValueText))
 	case catalog.NumberField:
 		r.SortKey = NumberKey(*v.ValueNumber)
 	case catalog.DateField:

@@ -12,6 +12,7 @@ import (
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/catalog"
+	"github.com/docket/docket/store/textkey"
 )
 
 // Value is what one issue holds in one field. Exactly the column that fits the field's type is set.
@@ -66,8 +67,8 @@ func Load(ctx context.Context, tx *store.Tx, issues []store.ID) ([][]*Value, err
 	return store.Related[Value](ctx, tx, issues, store.Select[Value]().Where("issue_id = owner.id").Order("field_id"))
 }
 
-// TextKey answers the sort key of a text. An index entry cannot hold all of a long one.
-func TextKey(text string) string { return fmt.Sprintf("%.255s", store.Fold(text)) }
+// TextKey returns the sort key of a text. An index entry cannot hold all of a long one.
+func TextKey(text string) string { return textkey.Sort(fmt.Sprintf("%.255s", text)) }
 
 // NumberKey answers a sort key that compares bytewise as the number does.
 func NumberKey(n float64) string {

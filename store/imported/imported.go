@@ -58,7 +58,7 @@ func Reserve(ctx context.Context, tx *store.Tx, projectID store.ID, wanted []int
 		(SELECT unnest(?1::integer[]) INTERSECT SELECT number FROM imported_issue WHERE project_id = ?0)`, projectID, wanted))
 }
 
-// InBulk lets new text wait longer before it is merged into the search index. Merges are most of
+// InBulk lets new text wait longer before it is merged into the search indexes. Merges are most of
 // an import's time otherwise: a large one costs little more than a small one.
 func InBulk(tx *store.Tx) {
 	tx.Queue(store.SQL("SELECT set_config('gin_pending_list_limit', '8MB', true), set_config('work_mem', '32MB', true)"))
@@ -68,7 +68,7 @@ func InBulk(tx *store.Tx) {
 func Analyze(ctx context.Context, db *store.DB) error {
 	_, err := store.AcrossTenants(ctx, db, func(tx *store.Tx) (struct{}, error) {
 		InBulk(tx)
-		tx.Queue(store.SQL("SELECT gin_clean_pending_list('issue_text_folded_idx')"))
+		tx.Queue(store.SQL("SELECT gin_clean_pending_list('issue_text_folded_idx'), gin_clean_pending_list('stored_comment_searched_idx')"))
 		return struct{}{}, tx.Exec(ctx, store.SQL(`ANALYZE stored_issue, issue_key, issue_text, issue_label, activity,
 			custom_field_value, custom_field_choice, stored_comment, stored_link, change, imported_issue, imported_relation,
 			project, status, issue_type, label, custom_field_definition, sprint, person`))

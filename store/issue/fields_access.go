@@ -8,6 +8,7 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 
 	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/textkey"
 )
 
 // indexOf returns where the struct T has the field that a name of the schema or the database stands for.
@@ -100,6 +101,6 @@ func (f *FieldDef) addColumns(columns map[string]any, d *draft) {
 		columns[f.Column] = value
 	}
 	if f.SortColumn != "" {
-		columns[f.SortColumn] = store.Fold(*get[string](f, &d.state))
+		columns[f.SortColumn] = textkey.Sort(*get[string](f, &d.state))
 	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/change"
+	"github.com/docket/docket/store/textkey"
 )
 
 // Issue is one piece of work. Its description and custom field values are loaded apart.
@@ -115,7 +116,6 @@ type text struct {
 }
 
 func textOf(i *Issue, description *string) *text {
-	// No folded pattern holds a capital, so none can match across the joint.
-	folded := store.Fold(i.Title) + "X" + store.Fold(store.Deref(description))
+	folded := textkey.Joined(i.Title, store.Deref(description))
 	return &text{IssueID: i.ID, ProjectID: i.ProjectID, Folded: folded, Description: description}
 }

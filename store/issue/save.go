@@ -5,6 +5,7 @@ import (
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/change"
+	"github.com/docket/docket/store/textkey"
 )
 
 // save queues the drafts that differ from their stored issues. Each is recorded as a copy of like.
@@ -60,7 +61,7 @@ func (e *editor) insert(drafts []*draft, heads map[store.ID]*head) {
 	})
 	// A child may come before its parent, and its row in an earlier statement.
 	e.tx.Queue(store.SQL("SET CONSTRAINTS parent_exists DEFERRED"))
-	store.Insert(e.tx, store.Map(drafts, func(d *draft) *row { return &row{Issue: *d.Issue, TitleKey: store.Fold(d.Title)} })...)
+	store.Insert(e.tx, store.Map(drafts, func(d *draft) *row { return &row{Issue: *d.Issue, TitleKey: textkey.Sort(d.Title)} })...)
 	store.Insert(e.tx, store.Map(drafts, func(d *draft) *text { return textOf(d.Issue, d.Description) })...)
 	saveKeys(e.tx, drafts)
 	for _, h := range heads {

@@ -2,7 +2,7 @@ package search
 
 import (
 	"context"
-	"strings"
+	"sync"
 	"time"
 
 	"github.com/uptrace/bun"
@@ -12,65 +12,58 @@ import (
 	"github.com/docket/docket/store/issue/query"
 )
 
-// The groups of results, in their order. Each is newest first.
-const (
-	byKey = iota
-	byTitle
-	byDescription
-)
-
-// inDatabase is one search of titles and descriptions.
+// inDatabase is one search of titles, descriptions and comments.
 type inDatabase struct {
-	tx     *store.Tx
-	query  string
-	filter store.Query
-	// asked is the filter as it was given.
-	asked *issue.Filter
+	terms
+	tx *store.Tx
 
-	projects []store.ID
-	// keyed is the issue whose key the query is, or zero.
-	keyed store.ID
-	// passing holds the issues that pass the filter, where they are few.
-	passing []store.ID
-	few     bool
+	matches *query.Matches
+	// named holds the issues whose key or number is a word.
+	named []store.ID
+	// groups holds the group of each issue that has been read.
+	groups map[store.ID]int
+	// passing returns the issues that pass the filter, where they are few.
+	passing func() (candidates, error)
+}
+
+// candidates are the only issues that a statement has to read, if they are few.
+type candidates struct {
+	ids []store.ID
+	few bool
 }
 
 func (s *inDatabase) order() store.Order[*issue.Issue] {
 	newest := store.By[time.Time]("i.created_at", "i.id")
 	return store.Order[*issue.Issue]{
-		Name: string(FromDatabase), Descending: true, Stretches: []store.Stretch{byKey: newest, byTitle: newest, byDescription: newest},
+		Name: string(FromDatabase), Descending: true, Stretches: []store.Stretch{byKey: newest, byTitle: newest, elsewhere: newest},
 		Position: func(i *issue.Issue) store.Position {
-			group := byDescription
-			if i.ID == s.keyed {
-				group = byKey
-			} else if strings.Contains(store.Fold(i.Title), store.Fold(s.query)) {
-				group = byTitle
-			}
-			return store.Position{Stretch: group, Key: i.CreatedAt, Tie: i.ID}
+			return store.Position{Stretch: s.groups[i.ID], Key: i.CreatedAt, Tie: i.ID}
 		},
 	}
 }
 
 func (s *inDatabase) page(ctx context.Context, window *store.Window[*issue.Issue]) (none store.Page[*issue.Issue], err error) {
-	scope, err := query.Everywhere(ctx, s.tx)
-	if err != nil {
+	if s.matches, err = query.Match(ctx, s.tx, "filter", s.filter); err != nil {
 		return none, err
 	}
-	keyed, err := issue.IDs(ctx, s.tx, issue.ParseKey(s.query))
-	if err != nil {
-		return none, err
-	}
-	s.projects, s.keyed = scope.Projects(), keyed[0]
-	if s.asked != nil {
-		if s.passing, s.few, err = query.Few(ctx, s.tx, scope, s.asked); err != nil {
+	s.passing = sync.OnceValues(func() (c candidates, err error) {
+		c.ids, c.few, err = s.matches.Few(ctx)
+		return c, err
+	})
+	if named := s.words.Named(s.matches.Projects()); named != nil {
+		if s.named, err = store.Values[store.ID](ctx, s.tx, named); err != nil {
 			return none, err
 		}
 	}
 
 	// The window reads the groups in turn, from that of its cursor, until the page is full.
 	group := store.Deref(window.After).Stretch
+	s.groups = map[store.ID]int{}
 	pages, err := window.Load(1, func(seek store.Seek) ([][]*issue.Issue, error) {
 		found, err := s.read(ctx, group, seek)
+		for _, i := range found {
+			s.groups[i.ID] = group
+		}
 		group++
 		return [][]*issue.Issue{found}, err
 	})
@@ -78,33 +71,47 @@ func (s *inDatabase) page(ctx context.Context, window *store.Window[*issue.Issue
 }
 
 func (s *inDatabase) read(ctx context.Context, group int, seek store.Seek) ([]*issue.Issue, error) {
-	q := seek.Apply(store.Select[issue.Issue]().Where("?", s.filter))
-	if group == byKey {
-		return s.among(ctx, q, store.Filter([]store.ID{s.keyed}, func(id store.ID) bool { return !id.IsZero() }))
+	q, projects := seek.Apply(s.filtered()), s.matches.Projects()
+	in := inTitle(s.words, projects)
+	switch {
+	case group == byKey:
+		return s.among(ctx, q, store.Unique(s.named))
+	case group == elsewhere && s.words == nil: // Every title holds all of no words.
+		return nil, nil
+	case group == elsewhere:
+		q.Where("NOT ?", in.holds)
+		in = anywhere(s.words, projects)
 	}
-	q.Where("i.id IS DISTINCT FROM ?", s.keyed)
-
-	// The indexed text is the title, an X and the description. Folded text holds no other capital.
-	literal := store.Containing(s.query)
-	// The planner would take a bare LIKE for rare, and sort all matches.
-	pattern, condition := literal+"X%", store.SQL("coalesce(i.title_key LIKE ?, false)", literal)
-	if group == byDescription {
-		q.Where("i.title_key NOT LIKE ?", literal)
-		pattern, condition = "%X"+literal, query.HasText(literal)
+	if s.named != nil {
+		q.Where("i.id <> ALL(?)", store.Bind(s.named))
 	}
-	if s.few {
-		return s.among(ctx, q.Where("?", condition), s.passing)
-	}
-	ids, rare, err := query.WithRareText(ctx, s.tx, pattern, s.projects)
+	c, err := s.narrow(ctx, q, in)
 	if err != nil {
 		return nil, err
 	}
-	if rare {
-		return s.among(ctx, q, ids)
+	if c.few {
+		return s.among(ctx, q, c.ids)
 	}
 	newest := store.Select[issue.Issue]().ModelTableExpr("unnest(?::uuid[]) AS part (project_id), LATERAL (?) AS i",
-		store.Bind(s.projects), q.Where("i.project_id = part.project_id AND ?", condition))
+		store.Bind(projects), q.Where("i.project_id = part.project_id"))
 	return store.All[issue.Issue](ctx, s.tx, store.Tailored(seek.Top(newest, seek.Key, seek.Tie)))
+}
+
+func (s *inDatabase) filtered() *bun.SelectQuery {
+	return store.Select[issue.Issue]().Where("?", s.matches.Condition())
+}
+
+// narrow returns the issues with the words in a place, where they are rare. Otherwise it has q check each issue
+// for them, and returns those that pass the filter.
+func (s *inDatabase) narrow(ctx context.Context, q *bun.SelectQuery, in place) (c candidates, err error) {
+	if s.words != nil {
+		if c.ids, c.few, err = query.Rare(ctx, s.tx, in.ids); c.few || err != nil {
+			return c, err
+		}
+		// The planner would take a bare condition for rare, and sort all matches.
+		q.Where("coalesce(?, false)", in.holds)
+	}
+	return s.passing()
 }
 
 // among runs a query on the given issues alone.
@@ -112,5 +119,10 @@ func (s *inDatabase) among(ctx context.Context, q *bun.SelectQuery, ids []store.
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	return store.All[issue.Issue](ctx, s.tx, q.ModelTableExpr("(?) AS i", store.ForEach(ids, store.SQL("SELECT * FROM issue WHERE id = owner.id"))))
+	return store.All[issue.Issue](ctx, s.tx, from(q, store.Bind(ids)))
+}
+
+// from has a query read the issues in an array of distinct ids. OFFSET keeps the planner from making a join of it.
+func from(q *bun.SelectQuery, ids store.Query) *bun.SelectQuery {
+	return q.ModelTableExpr("unnest(?::uuid[]) AS found (id), LATERAL (SELECT * FROM issue WHERE id = found.id OFFSET 0) AS i", ids)
 }

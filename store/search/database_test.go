@@ -15,6 +15,7 @@ import (
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
 	"github.com/docket/docket/store/fault"
+	"github.com/docket/docket/store/issue"
 	"github.com/docket/docket/store/search"
 	"github.com/docket/docket/store/storetest"
 )
@@ -115,8 +116,8 @@ func TestTheQueryIsLiteralTextInAnyLetterCase(t *testing.T) {
 	})
 }
 
-// rowsRead answers how many rows of issues and their texts a search fetches.
-func rowsRead(p *graphtest.Project, query string) int {
+// rowsRead returns how many rows of issues and their texts a search fetches.
+func rowsRead(p *graphtest.Project, in search.Input) int {
 	ctx := p.T.Context()
 	fetched := store.SQL(`SELECT sum(pg_stat_get_xact_tuples_fetched(oid))::integer FROM pg_class
 		WHERE relnamespace = 'docket'::regnamespace AND (relname LIKE 'stored_issue%' OR relname LIKE 'issue_text%')`)
@@ -124,7 +125,7 @@ func rowsRead(p *graphtest.Project, query string) int {
 	defer tx.Close(ctx)
 	before, err := store.Value[int](ctx, tx, fetched)
 	require.NoError(p.T, err)
-	_, err = search.Issues(ctx, tx, nil, search.Input{Query: query})
+	_, err = search.Issues(ctx, tx, nil, in)
 	require.NoError(p.T, err)
 	after, err := store.Value[int](ctx, tx, fetched)
 	require.NoError(p.T, err)
@@ -134,8 +135,10 @@ func rowsRead(p *graphtest.Project, query string) int {
 func TestRareAndCommonWordsAmongManyIssues(t *testing.T) {
 	p := graphtest.New(t).NewProject("WEB")
 	const n = 2100 // More than are sorted in memory.
-	fill(p, n, func(i int) vars { return vars{"title": fmt.Sprintf("Chore %d.", i), "description": "Routine work."} })
-	p.NewProjectIn(p.Space, "APP").NewIssue("Routine chore", vars{"description": "A xylophone."})
+	fill(p, n, func(i int) vars {
+		return vars{"title": fmt.Sprintf("Chore %d.", i), "description": "Routine work on " + []string{"apples", "pears"}[i%2]}
+	})
+	p.NewProjectIn(p.Space, "APP").NewIssue("Routine chore", vars{"description": "A xylophone, pears and apples."})
 
 	var newestFirst []string
 	for i := n; i > 0; i-- {
@@ -144,15 +147,22 @@ func TestRareAndCommonWordsAmongManyIssues(t *testing.T) {
 	for _, query := range []string{"chore", "routine", "e"} {
 		assert.Equal(t, append([]string{"APP-1"}, newestFirst...), walk(p.Client, vars{"query": query, "first": 250}), query)
 	}
-	read := rowsRead(p, "xylophone")
-	assert.Positive(t, read)
-	assert.Less(t, read, n/4, "only a sample is read, though the tables have no statistics yet")
+	assert.Equal(t, n+1, count(p.Client, "routine chore"))
+	for name, in := range map[string]search.Input{
+		"a rare word":                  {Query: "xylophone"},
+		"two common words":             {Query: "apples pears"},
+		"two common texts of a filter": {Query: "is:open", Filter: &issue.Filter{Text: new("apples"), And: []*issue.Filter{{Query: new("pears")}}}},
+	} {
+		read := rowsRead(p, in)
+		assert.Positive(t, read, name)
+		assert.Less(t, read, n/2, "%s: only samples are read, though the tables have no statistics yet", name)
+	}
 }
 
 func TestBadSearchesAreRefused(t *testing.T) {
 	c := graphtest.New(t)
 	for field, cases := range map[string][]vars{
-		"query":       {{"query": " "}, {"query": "a\x00"}, {"query": strings.Repeat("a", 256)}},
+		"query":       {{"query": " "}, {"query": "a\x00"}, {"query": strings.Repeat("a", 1001)}},
 		"after":       {{"query": "a", "after": "nonsense"}},
 		"first":       {{"query": "a", "first": -1}},
 		"filter.text": {{"query": "a", "filter": vars{"text": "\x00"}}},

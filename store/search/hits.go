@@ -24,11 +24,19 @@ type Hits struct {
 	err  error
 }
 
-// Ask returns the hits for a page of Issues. It holds no connection while it waits for the service, and the caller must hold none.
+// Ask returns the hits for a page of Issues, or nil for a query with no words.
+// It holds no connection while it waits for the service, and the caller must hold none.
 func (s *Service) Ask(ctx context.Context, db *store.DB, actor *access.Actor, in Input) *Hits {
 	h := &Hits{ends: map[store.ID]uint16{}}
 	if h.err = in.check(); h.err != nil {
 		return h
+	}
+	asked, err := store.Read(ctx, db, actor, func(tx *store.Tx) (terms, error) { return parse(ctx, tx, in) })
+	if h.err = err; err != nil {
+		return h
+	}
+	if asked.words == nil {
+		return nil
 	}
 	window, err := h.order().Window(in.pageArgs())
 	if err != nil {
@@ -40,10 +48,10 @@ func (s *Service) Ask(ctx context.Context, db *store.DB, actor *access.Actor, in
 	}
 	_, h.err = window.Load(1, func(seek store.Seek) ([][]*issue.Issue, error) {
 		offset, _ := store.Deref(seek.Low).Key.(uint16)
-		r := request{Query: in.Query, Tenant: actor.Tenant, Offset: int(offset), Limit: seek.Limit + spareHits}
+		r := request{Query: asked.text(), Tenant: actor.Tenant, Offset: int(offset), Limit: seek.Limit + spareHits}
 		r.confineTo(actor)
 		return nil, h.collect(ctx, s, r, seek.Limit, func(ids []store.ID) ([]store.ID, error) {
-			return store.Read(ctx, db, actor, func(tx *store.Tx) ([]store.ID, error) { return passing(ctx, tx, ids, in.Filter) })
+			return store.Read(ctx, db, actor, func(tx *store.Tx) ([]store.ID, error) { return passing(ctx, tx, ids, asked.filter) })
 		})
 	})
 	return h
@@ -107,7 +115,11 @@ func passing(ctx context.Context, tx *store.Tx, ids []store.ID, filter *issue.Fi
 }
 
 // page reads the hits as the actor, in the snapshot of the whole response.
-func (h *Hits) page(ctx context.Context, tx *store.Tx, window *store.Window[*issue.Issue], matches store.Query) (store.Page[*issue.Issue], error) {
+func (h *Hits) page(ctx context.Context, tx *store.Tx, window *store.Window[*issue.Issue], filter *issue.Filter) (store.Page[*issue.Issue], error) {
+	matches, err := condition(ctx, tx, filter)
+	if err != nil {
+		return store.Page[*issue.Issue]{}, err
+	}
 	pages, err := window.Load(1, func(store.Seek) ([][]*issue.Issue, error) {
 		lists, err := store.Related[issue.Issue](ctx, tx, h.ids, selectHit(matches))
 		return [][]*issue.Issue{slices.Concat(lists...)}, err

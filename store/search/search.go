@@ -4,6 +4,7 @@ package search
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
@@ -29,6 +30,7 @@ const (
 
 // Input asks for one page of a search.
 type Input struct {
+	// Query is in the query language.
 	Query  string
 	Filter *issue.Filter
 	First  *int
@@ -40,27 +42,37 @@ type Result struct {
 	store.Page[*issue.Issue]
 
 	Source Source
+	// Count returns the number of all matches. It is nil where the service answered.
+	Count func(context.Context) (int, error)
+
+	tx    *store.Tx
+	words query.Words
 }
+
+// maxQuery is in characters, and leaves room for a pasted error message.
+const maxQuery = 1000
 
 func (in *Input) check() error {
 	var check store.Check
-	in.Query = check.Name("query", in.Query)
+	if in.Query = check.Text("query", strings.TrimSpace(in.Query), maxQuery); in.Query == "" {
+		check.Fail(fault.Invalid("query", "The query must not be empty."))
+	}
 	return check.Err
 }
 
 func (in *Input) pageArgs() store.PageArgs { return store.PageArgs{First: in.First, After: in.After} }
 
-// Issues searches all that the actor may read. hits is what Service.Ask returned, or nil where there is no service.
+// Issues searches all that the actor may read. hits is what Service.Ask returned, or nil where none was asked.
 // A cursor from the source that does not answer now is CURSOR_EXPIRED.
 func Issues(ctx context.Context, tx *store.Tx, hits *Hits, in Input) (*Result, error) {
 	if err := in.check(); err != nil {
 		return nil, err
 	}
-	filter, err := condition(ctx, tx, in.Filter)
+	asked, err := parse(ctx, tx, in)
 	if err != nil {
 		return nil, err
 	}
-	local := &inDatabase{tx: tx, query: in.Query, filter: filter, asked: in.Filter}
+	local := &inDatabase{tx: tx, terms: asked}
 	// At most one of the two can read a cursor.
 	localWindow, localErr := local.order().Window(in.pageArgs())
 	remoteWindow, remoteErr := hits.order().Window(in.pageArgs())
@@ -78,15 +90,15 @@ func Issues(ctx context.Context, tx *store.Tx, hits *Hits, in Input) (*Result, e
 		case remoteErr != nil:
 			return nil, expired("The search service answers again")
 		default:
-			page, err := hits.page(ctx, tx, remoteWindow, filter)
-			return &Result{page, FromService}, err
+			page, err := hits.page(ctx, tx, remoteWindow, asked.filter)
+			return &Result{Page: page, Source: FromService, tx: tx, words: asked.words}, err
 		}
 	}
 	if localErr != nil {
 		return nil, expired("The search service has stopped answering")
 	}
 	page, err := local.page(ctx, localWindow)
-	return &Result{page, FromDatabase}, err
+	return &Result{Page: page, Source: FromDatabase, Count: local.count, tx: tx, words: asked.words}, err
 }
 
 func condition(ctx context.Context, tx *store.Tx, filter *issue.Filter) (store.Query, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
 	"github.com/docket/docket/store/fault"
+	"github.com/docket/docket/store/textkey"
 )
 
 // UpsertInput describes a person.
@@ -57,12 +58,12 @@ func save(ctx context.Context, tx *store.Tx, subject string, edit func(*User) er
 	if old != nil && old.sameAs(&u) {
 		return old, nil
 	}
-	u.NameKey = store.Fold(u.Name)
-	emailKey := store.Fold(store.Deref(u.Email))
+	u.NameKey = textkey.Sort(u.Name)
+	folded := textkey.Joined(u.Name, store.Deref(u.Email))
 	tx.Reconfigure(store.ID{})
 	if old == nil {
 		added, err := store.Value[bool](ctx, tx,
-			store.Bun.NewInsert().Model(&u).Value("email_key", "?", emailKey).On("CONFLICT DO NOTHING").Returning("true"))
+			store.Bun.NewInsert().Model(&u).Value("folded", "?", folded).On("CONFLICT DO NOTHING").Returning("true"))
 		if err == nil && !added {
 			err = store.ErrRetry // Another request has just added them.
 		}
@@ -73,7 +74,7 @@ func save(ctx context.Context, tx *store.Tx, subject string, edit func(*User) er
 	}
 	return &u, tx.Exec(ctx, store.Bun.NewUpdate().Model((*User)(nil)).
 		Set("name = ?, name_key = ?, signed_in = ?", u.Name, u.NameKey, store.Bind(u.SignedIn)).
-		Set("email = ?, email_key = ?, avatar_url = ?", store.Bind(u.Email), emailKey, store.Bind(u.AvatarURL)).Where("id = ?", id))
+		Set("email = ?, folded = ?, avatar_url = ?", store.Bind(u.Email), folded, store.Bind(u.AvatarURL)).Where("id = ?", id))
 }
 
 func (u *User) sameAs(other *User) bool {

@@ -19,7 +19,7 @@ type User struct {
 	Name      string
 	Email     *string
 	AvatarURL *string
-	// NameKey is the name in one letter case, which people are sorted by.
+	// NameKey is what people are sorted by.
 	NameKey string
 	// SignedIn is set by the first token. Servers remember whom they have saved, so such a person is never deleted.
 	SignedIn bool
@@ -116,7 +116,7 @@ func (d Directory) Find(field, ref string) (*User, error) {
 
 var byName = store.Order[*User]{
 	Name:      "user",
-	Stretches: []store.Stretch{store.By[string]("name_key", "id")},
+	Stretches: []store.Stretch{store.By[string]("name_key", "id").OfText()},
 	Position:  func(u *User) store.Position { return store.Position{Key: u.NameKey, Tie: u.ID} },
 }
 
@@ -132,7 +132,7 @@ func List(tx *store.Tx, search *string, args store.PageArgs) (store.Listing[*Use
 			q.Where("id = ?", tx.UserID())
 		}
 		if search != nil {
-			q.Where("name_key LIKE ?0 OR email_key LIKE ?0 OR subject = ?1", store.Containing(*search), *search)
+			q.Where("folded LIKE ? OR subject = ?", store.Containing(*search), *search)
 		}
 		return q
 	})

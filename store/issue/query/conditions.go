@@ -31,7 +31,7 @@ func (c *compiler) condition(at string, f *issue.FieldDef, given any) []store.Qu
 	case []catalog.Category:
 		return c.categories(given)
 	case *string:
-		return c.text(at, given)
+		return c.text(at, given, true)
 	case *issue.CustomFieldFilter:
 		return c.customField(at, given)
 	}

@@ -35,15 +35,15 @@
 //
 // # A text
 //
-// A first statement asks the trigram index for up to 2,001 matches, through a function because LIKE cannot use an index
-// under row-level security. With fewer, the condition becomes those ids, and the list is read as for a rare label:
+// A first statement asks the trigram index for up to 2,001 issues with all the filter's texts, through a function because
+// LIKE cannot use an index under row-level security. With fewer, the condition becomes those ids, as for a rare label:
 //
-//	SELECT issues_with_text('%login%', $1, 2001)   -- {text: "login"}
+//	SELECT issues_with_text('{%login%,%slow%}', $1, 2001)   -- {query: "login slow"}
 //	... WHERE i.id = ANY($2)
 //
 // A common text fills a page sooner in index order, with each issue's own text checked on the way:
 //
-//	... WHERE (SELECT folded LIKE '%the%' FROM issue_text WHERE issue_id = i.id) ORDER BY i.rank LIMIT 51
+//	... WHERE (SELECT folded LIKE ALL('{%the%}') FROM issue_text WHERE issue_id = i.id) ORDER BY i.rank LIMIT 51
 //
 // # Keeping the planner on that path
 //

@@ -82,7 +82,12 @@ func Passes(ctx context.Context, tx *store.Tx, ids []store.ID, filter *issue.Fil
 	return store.Map(counts, func(n int) bool { return n > 0 }), err
 }
 
-func (c *compiler) filter(at string, f *issue.Filter, depth int) (all []store.Query) {
+// filter returns a filter as conditions that all have to hold.
+func (c *compiler) filter(at string, f *issue.Filter, depth int) []store.Query {
+	return c.together(c.conjuncts(at, f, depth))
+}
+
+func (c *compiler) conjuncts(at string, f *issue.Filter, depth int) (all []store.Query) {
 	if c.parts++; depth > maxFilterDepth || c.parts > maxFilterParts {
 		c.Fail(fault.New(fault.LimitExceeded, "A filter may nest %d deep and have %d parts.", maxFilterDepth, maxFilterParts).At("filter"))
 	}
@@ -90,7 +95,7 @@ func (c *compiler) filter(at string, f *issue.Filter, depth int) (all []store.Qu
 		return nil
 	}
 	for n, inner := range f.And {
-		all = append(all, c.filter(fmt.Sprintf("%s.and.%d", at, n), inner, depth+1)...)
+		all = append(all, c.conjuncts(fmt.Sprintf("%s.and.%d", at, n), inner, depth+1)...)
 	}
 	if f.Or != nil {
 		var options []store.Query
@@ -110,5 +115,5 @@ func (c *compiler) filter(at string, f *issue.Filter, depth int) (all []store.Qu
 			}
 		}
 	}
-	return append(all, c.textOrKey(at+".text", f.TextOrKey)...)
+	return append(all, c.text(at+".text", f.TextOrKey, false)...)
 }

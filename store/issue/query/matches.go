@@ -47,12 +47,3 @@ func (m *Matches) Few(ctx context.Context) (ids []store.ID, few bool, err error)
 	ids, err = store.Values[store.ID](ctx, m.list.tx, store.Tailored(m.IDs().Limit(rareMatches+1)))
 	return ids, len(ids) <= rareMatches, err
 }
-
-// Few returns the issues of a scope that pass a filter, where an index finds them and they are few.
-func Few(ctx context.Context, tx *store.Tx, scope Scope, filter *issue.Filter) (ids []store.ID, few bool, err error) {
-	l, err := List(ctx, tx, scope, filter, nil, store.PageArgs{})
-	if err != nil || !l.sparse(store.DefaultPageSize) {
-		return nil, false, err
-	}
-	return (&Matches{l}).Few(ctx)
-}

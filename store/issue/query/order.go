@@ -12,6 +12,7 @@ import (
 	"github.com/docket/docket/store/catalog"
 	"github.com/docket/docket/store/fault"
 	"github.com/docket/docket/store/issue"
+	"github.com/docket/docket/store/textkey"
 )
 
 // sorting is an order with what its statements need.
@@ -50,7 +51,8 @@ func sortingOf(ctx context.Context, tx *store.Tx, scope Scope, given *issue.Orde
 	// A cursor's key has the type of its column, so that one out of range is refused as a bad cursor.
 	switch f.In(&issue.Issue{}).(type) {
 	case *string:
-		sortBy(s, "i."+f.SortColumn, func(i *issue.Issue) string { return store.Fold(*issue.ValueIn[string](f, i)) })
+		sortBy(s, "i."+f.SortColumn, func(i *issue.Issue) string { return textkey.Sort(*issue.ValueIn[string](f, i)) })
+		s.Stretches[0] = s.Stretches[0].OfText()
 	case *int:
 		sortBy(s, "i."+f.Column, func(i *issue.Issue) int32 { return int32(*issue.ValueIn[int](f, i)) })
 	case *issue.Priority:
@@ -121,5 +123,6 @@ func sortByField(ctx context.Context, tx *store.Tx, s *sorting, ref string) erro
 		func(q *bun.SelectQuery) {
 			q.Where("NOT EXISTS (? AND ?)", valueIn(def), shown).ColumnExpr("NULL::text AS sort_key")
 		})
+	s.Stretches[0] = s.Stretches[0].OfText()
 	return err
 }

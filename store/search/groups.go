@@ -1,0 +1,50 @@
+package search
+
+import (
+	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/issue/query"
+	"github.com/docket/docket/store/textkey"
+)
+
+// The groups of results, in their order. Each is newest first.
+const (
+	byKey = iota
+	byTitle
+	elsewhere
+)
+
+// A place is where the words of a search can be.
+type place struct {
+	// holds is the condition that the issue i has them all there.
+	holds store.Query
+	// ids selects such issues from a trigram index, for query.Rare.
+	ids func(most *int) store.Query
+}
+
+func inTitle(words query.Words, projects []store.ID) place {
+	// The indexed text is the title, the joint and the description.
+	patterns := store.Map(words.Patterns(), func(pattern string) string { return pattern + textkey.Joint + "%" })
+	return place{
+		// The sort key of a title in ASCII is its searched text too, which spares a look-up.
+		holds: store.SQL(`CASE WHEN right(i.title_key, 1) = ? THEN (SELECT folded LIKE ALL(?) FROM issue_text WHERE issue_id = i.id)
+			ELSE i.title_key LIKE ALL(?) END`, textkey.Collated, patterns, words.Patterns()),
+		ids: func(most *int) store.Query {
+			return store.SQL("SELECT issues_with_text(?, ?, ?)", patterns, projects, most)
+		},
+	}
+}
+
+// anywhere is the title with the description, or any one comment. Words that are spread over several comments
+// would be in several entries of the index, which could then not intersect them.
+func anywhere(words query.Words, projects []store.ID) place {
+	return place{
+		holds: store.SQL(`(? OR EXISTS (SELECT FROM stored_comment WHERE issue_id = i.id AND searched(folded, body) LIKE ALL(?) OFFSET 0))`,
+			words.Condition(), words.Patterns()),
+		ids: func(most *int) store.Query {
+			// Where the text alone is common, there is no point in asking for comments.
+			return store.SQL(`WITH in_text (id) AS (?) SELECT id FROM in_text
+				UNION ALL SELECT issues_with_comment(?, ?, ?) WHERE NOT EXISTS (SELECT FROM in_text WHERE id IS NULL)`,
+				words.IDs(projects, most), words.Patterns(), projects, most)
+		},
+	}
+}
