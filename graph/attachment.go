@@ -41,7 +41,13 @@ func (mutationResolver) CreateAttachment(ctx context.Context, in attachment.Crea
 		return nil, err
 	}
 	defer done()
-	saved, err := write(ctx, attachment.Create, in)
+	saved, err := write(ctx, func(ctx context.Context, tx *store.Tx, in attachment.CreateInput) (*attachment.Attachment, error) {
+		saved, err := attachment.Create(ctx, tx, in)
+		if err != nil {
+			done() // It may now wait for its project's lock, and uploads to other projects must not wait with it.
+		}
+		return saved, err
+	}, in)
 	return &model.AttachmentPayload{Attachment: saved}, err
 }
 

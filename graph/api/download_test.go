@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -16,8 +17,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/docket/docket/graph/api"
+	"github.com/docket/docket/server/servertest"
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/attachment"
+	"github.com/docket/docket/store/storetest"
 )
 
 func noise(size int) []byte {
@@ -27,9 +30,11 @@ func noise(size int) []byte {
 }
 
 // uploadOf returns a request that attaches a file to WEB-1.
-func uploadOf(content ...io.Reader) *http.Request {
-	const head = "--b\r\nContent-Disposition: form-data; name=operations\r\n\r\n" +
-		`{"query": "mutation($f: Upload!) { createAttachment(input: {issueId: \"WEB-1\", file: $f}) { attachment { url } } }", "variables": {}}` +
+func uploadOf(content ...io.Reader) *http.Request { return uploadTo("WEB-1", content...) }
+
+func uploadTo(key string, content ...io.Reader) *http.Request {
+	head := "--b\r\nContent-Disposition: form-data; name=operations\r\n\r\n" +
+		`{"query": "mutation($f: Upload!) { createAttachment(input: {issueId: \"` + key + `\", file: $f}) { attachment { url } } }", "variables": {}}` +
 		"\r\n--b\r\nContent-Disposition: form-data; name=map\r\n\r\n" + `{"0": ["variables.f"]}` +
 		"\r\n--b\r\nContent-Disposition: form-data; name=0; filename=file.bin\r\n\r\n"
 	r := httptest.NewRequest(http.MethodPost, "/graphql",
@@ -134,4 +139,25 @@ func TestAStalledUploadHoldsNoMemoryConnectionOrLock(t *testing.T) {
 	p.resume()
 	assert.Equal(t, clients*len(content), p.sql(`SELECT (SELECT sum(length(content)) FROM stored_attachment) + sum(length(content)) FROM attachment_chunk`))
 	assert.Equal(t, attachment.ChunkSize, p.sql("SELECT max(length(content)) FROM attachment_chunk"))
+}
+
+func TestAnUploadThatWaitsForALockHoldsUpNoOtherProject(t *testing.T) {
+	p := newPressed(t)
+	p.NewIssue("A")
+	locked := p.NewProject("OPS")
+	locked.NewIssue("B")
+	release := storetest.Hold(t, p.DB, p.Actor, func(ctx context.Context, tx *store.Tx) error {
+		return tx.LockProjects(ctx, store.ParseID(locked.ID))
+	})
+	defer release()
+	content := noise(2 * attachment.ChunkSize)
+	waiting := p.serve(p.Handler, uploadTo("OPS-1", bytes.NewReader(content)))
+	servertest.Eventually(t, "the upload to queue", func() bool { return p.DB.Load().QueuedForLocks == 1 })
+
+	p.attach(content)
+	release()
+	p.resume()
+	address := gjson.Get(waiting.Body.String(), "data.createAttachment.attachment.url").Str
+	require.NotEmpty(t, address, waiting.Body)
+	assert.Equal(t, content, p.download(http.MethodGet, address, "").Body.Bytes())
 }

@@ -18,12 +18,16 @@ type uploads struct {
 	turns *fair.Scheduler
 }
 
-// AwaitTurn waits until the actor may store the input's file. Call it before Create's transaction begins, and done after it ends.
+// AwaitTurn waits until the actor may store the input's file. Call it before Create's transaction begins, and done
+// after it ends. done may be called again.
 func AwaitTurn(ctx context.Context, db *store.DB, actor *access.Actor, in CreateInput) (done func(), err error) {
 	if in.File.Size <= ChunkSize {
 		return func() {}, nil
 	}
 	u := store.Local[uploads](db)
 	u.once.Do(func() { u.turns = fair.New(largeUploads) })
-	return u.turns.Acquire(ctx, store.PartyOf(actor))
+	if done, err = u.turns.Acquire(ctx, store.PartyOf(actor)); err != nil {
+		return nil, err
+	}
+	return sync.OnceFunc(done), nil
 }
