@@ -58,10 +58,8 @@ func reader(ctx context.Context) *store.Tx { return loader.For(ctx).Tx }
 
 // write commits an operation on the argument input. The payload is read afterwards.
 func write[In, Out any](ctx context.Context, operation func(context.Context, *store.Tx, In) (Out, error), in In) (Out, error) {
-	payload := reader(ctx)
-	out, err := store.Write(ctx, payload.DB(), payload.Actor, func(tx *store.Tx) (Out, error) {
+	out, err := store.WriteFor(ctx, reader(ctx), func(tx *store.Tx) (Out, error) {
 		idempotency.Record(ctx, tx)
-		tx.AfterCommit(func() { payload.Follow(tx) })
 		return operation(ctx, tx, in)
 	})
 	return out, outcome(ctx, err)

@@ -18,19 +18,38 @@ func Batches[T any](ctx context.Context, tx *Tx, q Query, fn func([]*T) error) e
 	}
 	// A prepared statement keeps the columns that it first had, so each kind of row needs a text of its own.
 	fetch := SQL(fmt.Sprintf("FETCH %d FROM batches -- %T", BatchRows, new(T)))
-	for first := true; ; first = false {
-		rows, err := All[T](ctx, tx, fetch)
-		if first && len(rows) == BatchRows {
-			tx.LiftTimeLimits(ctx)
-		}
-		if err == nil && len(rows) > 0 {
-			err = fn(rows)
-		}
+	for first, more := true, true; more; first = false {
+		err := tx.Part(ctx, func() error {
+			rows, err := All[T](ctx, tx, fetch)
+			if more = len(rows) == BatchRows; first && more {
+				tx.LiftTimeLimits(ctx)
+			}
+			if err == nil && len(rows) > 0 {
+				err = fn(rows)
+			}
+			if !more {
+				tx.Queue(SQL("CLOSE batches"))
+			}
+			return err
+		})
 		if err != nil {
 			return err
 		}
-		if len(rows) < BatchRows {
-			return tx.Exec(ctx, SQL("CLOSE batches"))
+	}
+	return nil
+}
+
+// InBatches is Batches for items that are in memory already. What fn queues for the last batch stays queued.
+func InBatches[T any](ctx context.Context, tx *Tx, items []T, fn func([]T)) error {
+	if len(items) > BatchRows {
+		tx.LiftTimeLimits(ctx)
+	}
+	for ; len(items) > BatchRows; items = items[BatchRows:] {
+		fn(items[:BatchRows])
+		if err := tx.Flush(ctx); err != nil {
+			return err
 		}
 	}
+	fn(items)
+	return nil
 }

@@ -19,6 +19,11 @@ func (tx *Tx) connect(ctx context.Context) error {
 
 // send makes one round trip.
 func (tx *Tx) send(ctx context.Context, batch *pgx.Batch) error {
+	size, err := tx.reads.chargeBatch(batch)
+	if err != nil {
+		return err
+	}
+	defer func() { tx.reads.used -= size }()
 	ctx, takeBack := lend(ctx)
 	defer takeBack()
 	if err := prepare(ctx, tx.conn.Conn(), batch); err != nil {
@@ -27,7 +32,7 @@ func (tx *Tx) send(ctx context.Context, batch *pgx.Batch) error {
 	tx.roundTrips++
 	tx.db.statements.Add(int64(batch.Len()))
 	tx.db.roundTrips.Add(1)
-	err := tx.conn.SendBatch(ctx, batch).Close()
+	err = tx.conn.SendBatch(ctx, batch).Close()
 	if outdated(err) {
 		_ = tx.conn.Conn().Close(ctx) // The pool opens another.
 	}

@@ -20,6 +20,8 @@ type readMeter struct {
 	limit   int
 	// loaded is the size of their values, and used also that of the structs around them.
 	loaded, used, paid int
+	// write is set where WriteFor keeps the account. short tells it that there was no room.
+	write, short bool
 }
 
 // LimitReads has an account pay for the rows that the transaction loads, until it is closed.
@@ -38,10 +40,8 @@ func (m *readMeter) charge(rows pgx.Rows, structSize int) (err error) {
 	m.loaded, m.used = m.loaded+size, m.used+size+structSize
 	if m.loaded > m.limit {
 		err = fault.New(fault.LimitExceeded, "The rows behind the response pass the size limit of %d MiB. Ask for smaller pages.", m.limit>>20)
-	} else if m.used-m.paid >= payStep {
-		if err = m.account.Take(m.used - m.paid); err == nil {
-			m.paid = m.used
-		}
+	} else {
+		err = m.pay()
 	}
 	if err != nil {
 		abandon(rows)
@@ -49,9 +49,25 @@ func (m *readMeter) charge(rows pgx.Rows, structSize int) (err error) {
 	return err
 }
 
+func (m *readMeter) pay() error {
+	switch {
+	case m.used-m.paid < payStep:
+		return nil
+	case m.write:
+		return m.payForWrite()
+	}
+	err := m.account.Take(m.used - m.paid)
+	if err == nil {
+		m.paid = m.used
+	}
+	return err
+}
+
 func (m *readMeter) close() {
-	m.account.Give(m.paid)
-	m.paid = 0
+	if !m.write {
+		m.account.Give(m.paid)
+		m.paid = 0
+	}
 }
 
 // abandon closes the connection if much of the result is left. To keep it, pgx would read all the rest, which may be gigabytes.

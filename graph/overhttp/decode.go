@@ -41,6 +41,7 @@ func DecodeSpooled(ctx context.Context, what string, spooled Spooled, into any) 
 		return fmt.Errorf("read a spooled request: %w", err)
 	}
 	account.Give(valueBytes * max(most-countValues(text), 0))
+	account.Vacate((textCopies - 1) * size) // Only the strings outlast the decoding.
 	return Decode(what, text, into)
 }
 

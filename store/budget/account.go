@@ -17,7 +17,7 @@ type Account struct {
 
 	// The budget's lock guards these.
 	held, reserved, pinned int
-	ceiling                int
+	ceiling, spare         int
 	refused, closed        bool
 	// turn is set while the account has the turn, and closes when it may wait no longer.
 	turn <-chan struct{}
@@ -98,6 +98,24 @@ func (a *Account) Held() int {
 	a.budget.mu.Lock()
 	defer a.budget.mu.Unlock()
 	return a.held
+}
+
+// Headroom returns the most that Take could add, once nobody else holds anything.
+func (a *Account) Headroom() int { return a.budget.common() - a.Held() }
+
+// Vacate declares that n of the bytes held are no longer in use. The account keeps them for the request's writes:
+// a large request is too large to queue again, so it must not come to need more.
+func (a *Account) Vacate(n int) {
+	a.budget.mu.Lock()
+	defer a.budget.mu.Unlock()
+	a.spare += n
+}
+
+// Spare returns how many bytes have been vacated.
+func (a *Account) Spare() int {
+	a.budget.mu.Lock()
+	defer a.budget.mu.Unlock()
+	return a.spare
 }
 
 // Settle ends a piece of work, of which n bytes remain in use, and reports whether Take found no room during it.

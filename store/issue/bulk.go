@@ -87,7 +87,8 @@ func ReplaceOption(ctx context.Context, tx *store.Tx, def *catalog.CustomField, 
 	named := *def
 	named.Options = slices.Concat(def.Options, dropped)
 	return WithOption(from.ID).rewriteBatches(ctx, tx, func(e *editor, drafts []*draft) error {
-		values, err := field.Load(ctx, tx, store.Map(drafts, (*draft).id))
+		values, err := store.Related[field.Value](ctx, tx, store.Map(drafts, (*draft).id),
+			store.Select[field.Value]().Where("issue_id = owner.id AND (field_id = ?) IS TRUE", def.ID))
 		for n, all := range values {
 			d := drafts[n]
 			d.loadValues(all)

@@ -79,6 +79,14 @@ func (e *editor) drafts(issues []*Issue, patch *Patch) []*draft {
 
 // prepare reads what the drafts' patches need, and nothing for a plain drag.
 func (e *editor) prepare(ctx context.Context, drafts []*draft) error {
+	if err := e.load(ctx, drafts); err != nil {
+		return err
+	}
+	return e.family.read(ctx, e.tx, drafts)
+}
+
+// load reads the texts, values and people that the drafts' patches need.
+func (e *editor) load(ctx context.Context, drafts []*draft) error {
 	if err := fill(ctx, e.tx, drafts, (*Patch).touchesText, Descriptions, func(d *draft, s *string) { d.Description, d.before.Description = s, s }); err != nil {
 		return err
 	}
@@ -101,10 +109,8 @@ func (e *editor) prepare(ctx context.Context, drafts []*draft) error {
 	}
 	people = slices.DeleteFunc(store.Unique(people), func(ref string) bool { return ref == store.ID{}.String() })
 	var err error
-	if e.users, err = user.ReadDirectory(ctx, e.tx, people); err != nil {
-		return err
-	}
-	return e.family.read(ctx, e.tx, drafts)
+	e.users, err = user.ReadDirectory(ctx, e.tx, people)
+	return err
 }
 
 // fill loads one part of the stored issues whose patches need it.

@@ -46,15 +46,15 @@ func (l locking) lockLinked(ctx context.Context, tx *store.Tx, ref Ref) (*Issue,
 // tellLinked records a change for each issue that loses or regains a link as these go to the trash or come back.
 func tellLinked(ctx context.Context, tx *store.Tx, issues []*Issue, locked []store.ID) error {
 	ends, err := farEnds(ctx, tx, store.Bind(store.Map(issues, IDOf)))
-	var changes []change.Change
-	for _, end := range ends {
-		if !slices.Contains(locked, end.ProjectID) {
-			return store.ErrRetry // It was linked or transferred during the wait.
-		}
-		if !end.Deleted {
-			changes = append(changes, change.Change{Kind: change.IssueUpdated, ProjectID: end.ProjectID, IssueID: end.ID})
-		}
+	if err != nil {
+		return err
 	}
-	change.Record(tx, changes...)
-	return err
+	if slices.ContainsFunc(ends, func(end *farEnd) bool { return !slices.Contains(locked, end.ProjectID) }) {
+		return store.ErrRetry // It was linked or transferred during the wait.
+	}
+	return store.InBatches(ctx, tx, store.Filter(ends, func(end *farEnd) bool { return !end.Deleted }), func(ends []*farEnd) {
+		change.Record(tx, store.Map(ends, func(end *farEnd) change.Change {
+			return change.Change{Kind: change.IssueUpdated, ProjectID: end.ProjectID, IssueID: end.ID}
+		})...)
+	})
 }

@@ -86,6 +86,15 @@ func (e *editor) findParent(d *draft, input, ref string) (store.ID, error) {
 	return parent.ID, nil
 }
 
+func (e *editor) checkHierarchies(drafts []*draft, blame blame) error {
+	for n, d := range drafts {
+		if err := e.checkHierarchy(d); err != nil {
+			return blame(err, n)
+		}
+	}
+	return nil
+}
+
 // checkHierarchy holds the pairs that a draft has changed to its project's rules. It runs once all drafts
 // are patched, since one patch may change both ends of a pair.
 func (e *editor) checkHierarchy(d *draft) error {

@@ -87,7 +87,7 @@ func Transfer(ctx context.Context, tx *store.Tx, in TransferInput) ([]*Issue, er
 		e.family.byID[i.ID] = i
 	}
 	tree = store.Filter(tree, func(i *Issue) bool { return i.ID != root.ParentID })
-	if err := e.transfer(tree, root, target, heads[target.ID], in.StatusMappings); err != nil {
+	if err := e.transfer(ctx, tree, root, target, heads[target.ID], in.StatusMappings); err != nil {
 		return nil, err
 	}
 	live := store.Filter(tree, func(i *Issue) bool { return i.DeletedAt == nil })
@@ -95,41 +95,40 @@ func Transfer(ctx context.Context, tx *store.Tx, in TransferInput) ([]*Issue, er
 	return live, nil
 }
 
-func (e *editor) transfer(tree []*Issue, root *Issue, target *project.Project, h *head, mappings []*StatusMapping) error {
+func (e *editor) transfer(ctx context.Context, tree []*Issue, root *Issue, target *project.Project, h *head, mappings []*StatusMapping) error {
 	workflow := e.workflows.Get(target.WorkflowID)
 	replacements, err := ReadMappings(e.statuses, workflow, mappings)
 	if err != nil {
 		return err
 	}
-	drafts := e.drafts(tree, &Patch{})
-	for _, d := range drafts {
-		if !workflow.Has(d.StatusID) {
-			if replacements[d.StatusID].IsZero() {
-				name := d.Key
-				if d.DeletedAt != nil {
-					name += " (in the trash)"
-				}
-				return fault.Invalid("statusMappings", "%s is in the status %q, which the workflow of %s lacks. Map it to one that it has.",
-					name, e.statuses.Get(d.StatusID).Name, target.Key)
+	for _, i := range tree {
+		if !workflow.Has(i.StatusID) && replacements[i.StatusID].IsZero() {
+			name := i.Key
+			if i.DeletedAt != nil {
+				name += " (in the trash)"
 			}
-			d.StatusID = replacements[d.StatusID]
+			return fault.Invalid("statusMappings", "%s is in the status %q, which the workflow of %s lacks. Map it to one that it has.",
+				name, e.statuses.Get(i.StatusID).Name, target.Key)
 		}
-		d.SprintID = store.ID{}
-		if d.ProjectID = target.ID; d.ID == root.ID {
-			d.ParentID = store.ID{}
-		} else if err := e.checkPair("projectId", e.family.byID[d.ParentID], d.Issue); err != nil && d.DeletedAt == nil {
-			return err
+		if moved := *i; i.ID != root.ID && i.DeletedAt == nil {
+			moved.ProjectID = target.ID
+			if err := e.checkPair("projectId", e.family.byID[i.ParentID], &moved); err != nil {
+				return err
+			}
 		}
 	}
 
-	for _, d := range drafts {
-		h.append(d.Issue, target, 0)
-	}
-	for _, table := range []string{"issue_text", "issue_label", "custom_field_value", "custom_field_choice"} {
-		e.tx.Queue(store.SQL("UPDATE "+table+" SET project_id = ? WHERE issue_id = ANY(?)", target.ID, store.Map(tree, IDOf)))
-	}
-	saveKeys(e.tx, drafts)
-	h.save(e.tx)
-	e.save(change.Change{Kind: change.IssueTransferred}, drafts...)
-	return nil
+	return e.saveTree(ctx, change.IssueTransferred, tree, func(drafts []*draft) {
+		for _, d := range drafts {
+			d.ProjectID, d.StatusID, d.SprintID = target.ID, cmp.Or(replacements[d.StatusID], d.StatusID), store.ID{}
+			if h.append(d.Issue, target, 0); d.ID == root.ID {
+				d.ParentID = store.ID{}
+			}
+		}
+		for _, table := range []string{"issue_text", "issue_label", "custom_field_value", "custom_field_choice"} {
+			e.tx.Queue(store.SQL("UPDATE "+table+" SET project_id = ? WHERE issue_id = ANY(?)", target.ID, store.Map(drafts, (*draft).id)))
+		}
+		saveKeys(e.tx, drafts)
+		h.save(e.tx)
+	})
 }

@@ -75,11 +75,14 @@ func cascade(ctx context.Context, tx *store.Tx, kind change.Kind, root *Issue, l
 		return nil, err
 	}
 	slices.SortFunc(issues, rootFirst(root.ID))
-	drafts := e.drafts(issues, &Patch{})
-	for _, d := range drafts {
-		edit(e, d)
+	err = e.saveTree(ctx, kind, issues, func(drafts []*draft) {
+		for _, d := range drafts {
+			edit(e, d)
+		}
+	})
+	if err != nil {
+		return nil, err
 	}
-	e.save(change.Change{Kind: kind}, drafts...)
 	return issues, tellLinked(ctx, tx, issues, locked)
 }
 

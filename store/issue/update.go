@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/docket/docket/store"
-	"github.com/docket/docket/store/change"
 	"github.com/docket/docket/store/fault"
 )
 
@@ -75,12 +74,7 @@ func update(ctx context.Context, tx *store.Tx, issues []*Issue, patch *Patch, bl
 	if err != nil {
 		return err
 	}
-	drafts := e.drafts(issues, patch)
-	if err := e.edit(ctx, drafts, blame); err != nil {
-		return err
-	}
-	e.save(change.Change{Kind: change.IssueUpdated}, drafts...)
-	return nil
+	return e.updateInParts(ctx, e.drafts(issues, patch), blame)
 }
 
 // edit applies each draft's patch, and then checks the outcome.
@@ -97,12 +91,7 @@ func (e *editor) edit(ctx context.Context, drafts []*draft, blame blame) error {
 			return blame(err, n)
 		}
 	}
-	for n, d := range drafts {
-		if err := e.checkHierarchy(d); err != nil {
-			return blame(err, n)
-		}
-	}
-	return nil
+	return e.checkHierarchies(drafts, blame)
 }
 
 func (i *Issue) checkVersion(expected *int) error {
