@@ -126,7 +126,7 @@ func TestRefusals(t *testing.T) {
 func TestClaimsAreNormalised(t *testing.T) {
 	actor := accepted(t, verifier(t, Config{Secrets: []string{secret}}), signed(t, claims{
 		"aud": []string{"portal", Audience}, "nbf": time.Now().Add(10 * time.Second).Unix(),
-		"name": " \x00" + strings.Repeat("é", 300), "email": 7, "picture": "javascript:alert(1)",
+		"name": " \x00" + strings.Repeat("é", 300), "email": 7, "picture": "javascript:alert(1)", "zoneinfo": "Mars/Olympus",
 		"spaces":     claims{strings.ToUpper(space): "Admin", space: "viewer"},
 		"workspaces": []string{"OPS:operator", "*:viewer"},
 	}))
@@ -134,6 +134,15 @@ func TestClaimsAreNormalised(t *testing.T) {
 		Tenant: "acme", Subject: "u-1", Name: strings.Repeat("é", 255),
 		Spaces: access.Grants{space: access.Admin}, Workspaces: access.Grants{"ops": access.Operator, "*": access.Viewer},
 	}, actor)
+}
+
+func TestATokenCarriesItsUsersTimeZone(t *testing.T) {
+	v := verifier(t, Config{Secrets: []string{secret}})
+	for zone, want := range map[string]string{"America/Argentina/Salta": "America/Argentina/Salta", "Local": "UTC", "../UTC": "UTC", "": "UTC"} {
+		token, err := Mint(secret, &access.Actor{Tenant: "acme", Subject: "u-1", Zone: zone}, time.Now().Add(time.Hour))
+		require.NoError(t, err)
+		assert.Equal(t, want, accepted(t, v, token).Location().String())
+	}
 }
 
 func TestRotatingTheSecretSignsNobodyOut(t *testing.T) {

@@ -29,12 +29,17 @@ func (v *vocabulary) mustIdentify(r *referent, values []value) (bound []value) {
 	if r.load != nil {
 		r.load(v, store.Map(store.Filter(values, func(val value) bool { return !r.isKeyword(val) }), func(val value) string { return val.text }))
 	}
+	seen := map[string]bool{}
 	for _, val := range values {
 		ids := v.identify(r, val)
 		if len(ids) == 0 && v.Err == nil {
 			v.unknown(val, r.noun, slices.Concat(r.suggest(v, val.text), r.keywords))
 		}
-		bound = append(bound, ids...)
+		for _, id := range ids {
+			if !seen[id.text] {
+				bound, seen[id.text] = append(bound, id), true
+			}
+		}
 	}
 	return bound
 }

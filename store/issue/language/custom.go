@@ -14,14 +14,14 @@ func (v *vocabulary) field(val value) *catalog.CustomField {
 }
 
 // choicesOf returns what a field's values refer to, or nil.
-func choicesOf(f *catalog.CustomField) *referent {
+func (v *vocabulary) choicesOf(f *catalog.CustomField) *referent {
 	switch {
 	case f.Type == catalog.UserField:
 		return people
-	case f.Type.HasOptions():
-		return optionsOf(f)
+	case f.Type.HasOptions() && v.options[f.ID] == nil:
+		v.options[f.ID] = optionsOf(f)
 	}
-	return nil
+	return v.options[f.ID]
 }
 
 // bindField binds a condition on a custom field. Several spaces may have a field of its name, even of different types,
@@ -31,7 +31,7 @@ func (v *vocabulary) bindField(n *node) *node {
 	fields := store.Filter(store.Map(v.mustIdentify(customFields, []value{n.name}), v.field), func(f *catalog.CustomField) bool { return f != nil })
 	fits := make([]bool, len(n.values))
 	tests := store.Map(fields, func(f *catalog.CustomField) *node {
-		choices := choicesOf(f)
+		choices := v.choicesOf(f)
 		if choices == people {
 			people.load(v, store.Map(n.values, func(val value) string { return val.text }))
 		}

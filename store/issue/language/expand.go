@@ -31,7 +31,7 @@ func (v *vocabulary) expand(at string, given *issue.Filter) *issue.Filter {
 	} else if custom != nil && custom.Option != nil {
 		if def := v.field(keyword(custom.FieldID)); def != nil && def.Type.HasOptions() {
 			f.CustomField = new(*custom)
-			f.CustomField.Option = v.expandIDs(at+".customField.option", optionsOf(def), custom.Option)
+			f.CustomField.Option = v.expandIDs(at+".customField.option", v.choicesOf(def), custom.Option)
 		}
 	}
 	if f.Query != nil {
@@ -47,5 +47,7 @@ func (v *vocabulary) expandIDs(at string, r *referent, f *issue.IDFilter) *issue
 	if f == nil || !r.named || !slices.ContainsFunc(f.In, func(ref string) bool { return !isID(ref) }) {
 		return f
 	}
+	v.pieces += pieces(len(f.In))
+	v.Fail(v.pieces.check(at + ".in"))
 	return &issue.IDFilter{In: among(v.mustIdentify(r, refValues(at, f.In))).In, IsEmpty: f.IsEmpty}
 }

@@ -10,7 +10,7 @@ import (
 func (v *vocabulary) referentOf(n *node) *referent {
 	switch s := builtIn(n.name); {
 	case s == nil && v.field(n.name) != nil:
-		return choicesOf(v.field(n.name))
+		return v.choicesOf(v.field(n.name))
 	case s == nil:
 		return nil
 	case s.name == "has" || s.name == "no":
@@ -20,11 +20,11 @@ func (v *vocabulary) referentOf(n *node) *referent {
 	}
 }
 
-// preload looks up all the people and issues in some trees of ids.
-func (v *vocabulary) preload(trees []*node) {
+// preload looks up all the people and issues in some queries. It keeps no tree, since there may be thousands.
+func (v *vocabulary) preload(queries []Stored) {
 	wanted := map[*referent][]string{}
-	for _, tree := range trees {
-		tree.rewrite(func(n *node) *node {
+	for _, s := range queries {
+		s.tree(v).rewrite(func(n *node) *node {
 			if r := v.referentOf(n); r != nil && r.load != nil {
 				wanted[r] = append(wanted[r], store.Filter(among(n.values).In, isID)...)
 			}

@@ -11,7 +11,8 @@ import (
 // Limits on a query. The filter that it compiles to has limits too.
 const (
 	maxLength = 65_536
-	maxPieces = 5000
+	// maxPieces counts the words, conditions and values in all the queries of a filter, and the names beside them.
+	maxPieces = 1000
 )
 
 // parser reads a query by recursive descent. It is written by hand because the grammar has no errors:
@@ -19,20 +20,31 @@ const (
 type parser struct {
 	source
 	isField func(name string) bool
-	// depth counts the open parentheses, and pieces the terms and values so far.
-	depth, pieces int
+	// depth counts the open parentheses.
+	depth  int
+	pieces *pieces
+}
+
+// pieces counts towards maxPieces.
+type pieces int
+
+func (n pieces) check(at string) error {
+	if n > maxPieces {
+		return fault.New(fault.LimitExceeded, "A filter may have %d words, conditions and values in its queries and lists of names.", maxPieces).At(at)
+	}
+	return nil
 }
 
 // parse returns a query's tree. It fails only on text that is past a limit or cannot be stored.
-func parse(from source, isField func(name string) bool) (*node, error) {
+func parse(from source, count *pieces, isField func(name string) bool) (*node, error) {
 	var check store.Check
 	if check.Text(from.at, from.query, maxLength); check.Err != nil {
 		return &node{}, check.Err
 	}
-	p := &parser{source: from, isField: isField}
+	p := &parser{source: from, isField: isField, pieces: count}
 	tree := p.alternatives()
-	if p.pieces > maxPieces {
-		return &node{}, fault.New(fault.LimitExceeded, "A query may have %d words, conditions and values.", maxPieces).At(from.at)
+	if err := count.check(from.at); err != nil {
+		return &node{}, err
 	}
 	return tree, nil
 }
@@ -69,7 +81,7 @@ var (
 )
 
 func (p *parser) term() *node {
-	p.pieces++
+	*p.pieces++
 	start := p.source
 	if negation.MatchString(p.rest()) && !negativeNumber.MatchString(p.rest()) {
 		p.offset++
@@ -138,7 +150,7 @@ func (p *parser) values(isLink bool) (values []value) {
 				break
 			}
 		}
-		p.pieces++
+		*p.pieces++
 		values = append(values, v)
 	}
 	return values

@@ -1,7 +1,6 @@
 package language
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/docket/docket/store"
@@ -126,19 +125,18 @@ var spaces = &referent{
 
 // optionsOf returns the referent of the options of some fields.
 func optionsOf(fields ...*catalog.CustomField) *referent {
-	options := slices.Concat(store.Map(fields, func(f *catalog.CustomField) []*catalog.Option { return f.Options })...)
-	name := func(o *catalog.Option) string { return o.Name }
+	var all []string
+	named, names := map[string][]store.ID{}, map[store.ID][]string{}
+	for _, f := range fields {
+		for _, o := range f.Options {
+			folded := store.Fold(o.Name)
+			all, named[folded], names[o.ID] = append(all, o.Name), append(named[folded], o.ID), []string{o.Name}
+		}
+	}
 	return &referent{
 		noun: "option", named: true,
-		identify: func(_ *vocabulary, text string) []store.ID {
-			return store.Map(store.Called(options, name, text), func(o *catalog.Option) store.ID { return o.ID })
-		},
-		names: func(_ *vocabulary, id store.ID) []string {
-			if i := slices.IndexFunc(options, func(o *catalog.Option) bool { return o.ID == id }); i >= 0 {
-				return []string{options[i].Name}
-			}
-			return nil
-		},
-		suggest: func(*vocabulary, string) []string { return store.Map(options, name) },
+		identify: func(_ *vocabulary, name string) []store.ID { return named[store.Fold(strings.TrimSpace(name))] },
+		names:    func(_ *vocabulary, id store.ID) []string { return names[id] },
+		suggest:  func(*vocabulary, string) []string { return all },
 	}
 }

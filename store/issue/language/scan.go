@@ -8,7 +8,7 @@ import (
 func (p *parser) rest() string { return p.query[p.offset:] }
 
 func (p *parser) atEnd() bool {
-	return p.rest() == "" || p.depth > 0 && p.rest()[0] == ')' || p.pieces > maxPieces
+	return p.rest() == "" || p.depth > 0 && p.rest()[0] == ')' || *p.pieces > maxPieces
 }
 
 // take reads a prefix, and reports whether it was there.

@@ -31,7 +31,7 @@ func (s Stored) Filter(ctx context.Context, tx *store.Tx) (*issue.Filter, error)
 
 // tree parses the query, in which every quoted id before a colon is that of a custom field, deleted or not.
 func (s Stored) tree(v *vocabulary) *node {
-	tree, err := parse(source{query: s.Query}, func(name string) bool { return !store.ParseID(name).IsZero() })
+	tree, err := parse(source{query: s.Query}, new(pieces), func(name string) bool { return !store.ParseID(name).IsZero() })
 	v.Fail(err)
 	return tree
 }
@@ -40,12 +40,11 @@ func (s Stored) tree(v *vocabulary) *node {
 // It takes as many statements for many queries as for one.
 func Show(ctx context.Context, tx *store.Tx, queries []Stored) ([]string, error) {
 	v := newVocabulary(ctx, tx, store.ID{})
-	trees := store.Map(queries, func(s Stored) *node { return s.tree(v) })
-	v.preload(trees)
+	v.preload(queries)
 	shown := make([]string, len(queries))
 	for n, s := range queries {
 		v.space = s.SpaceID
-		shown[n] = v.name(trees[n]).String()
+		shown[n] = v.name(s.tree(v)).String()
 	}
 	return shown, v.Err
 }

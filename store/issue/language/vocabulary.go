@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 
@@ -24,8 +25,11 @@ type vocabulary struct {
 	space store.ID
 
 	// loaded holds the people and issues that have been looked up, by every text that names them.
-	loaded  map[reference]entry
+	loaded map[reference]entry
+	// options holds the referent of each select field's options.
+	options map[store.ID]*referent
 	lookups int
+	pieces  pieces
 	clock   time.Time
 }
 
@@ -41,7 +45,7 @@ type entry struct {
 }
 
 func newVocabulary(ctx context.Context, tx *store.Tx, space store.ID) *vocabulary {
-	return &vocabulary{ctx: ctx, tx: tx, space: space, loaded: map[reference]entry{}}
+	return &vocabulary{ctx: ctx, tx: tx, space: space, loaded: map[reference]entry{}, options: map[store.ID]*referent{}}
 }
 
 // now returns one instant for the whole query, in the actor's zone.
@@ -65,7 +69,7 @@ func (v *vocabulary) mayLookUp() bool {
 }
 
 func (v *vocabulary) parse(at, query string) *node {
-	tree, err := parse(source{at: at, query: query}, func(name string) bool { return len(customFields.identify(v, name)) > 0 })
+	tree, err := parse(source{at: at, query: query}, &v.pieces, func(name string) bool { return len(customFields.identify(v, name)) > 0 })
 	v.Fail(err)
 	return tree
 }
@@ -80,10 +84,7 @@ func (v *vocabulary) unknown(val value, noun string, names []string) {
 	typed := store.Fold(fmt.Sprintf("%.80s", val.text))
 	distances := map[string]int{}
 	for _, name := range names {
-		// A name that holds the text is nearer than any misspelling.
-		if distances[name] = 0; !strings.Contains(store.Fold(name), typed) {
-			distances[name] = levenshtein.ComputeDistance(typed, store.Fold(name))
-		}
+		distances[name] = distance(typed, store.Fold(name))
 	}
 	nearest := append([]string{}, store.Unique(names)...)
 	slices.SortStableFunc(nearest, func(a, b string) int { return cmp.Compare(distances[a], distances[b]) })
@@ -93,4 +94,13 @@ func (v *vocabulary) unknown(val value, noun string, names []string) {
 		advice = " The nearest: " + strings.Join(store.Map(nearest, strconv.Quote), ", ") + "."
 	}
 	v.Fail(val.refuse(fmt.Sprintf("There is no %s %.80q", noun, val.comparison+val.text), advice).With("suggestions", nearest))
+}
+
+// distance counts the slips between what was typed and a name, of which people often type only a part.
+func distance(typed, name string) int {
+	if strings.Contains(name, typed) {
+		return 0
+	}
+	start := fmt.Sprintf("%.*s", utf8.RuneCountInString(typed), name)
+	return min(levenshtein.ComputeDistance(typed, name), levenshtein.ComputeDistance(typed, start)+1)
 }
