@@ -61,6 +61,7 @@ func Fill(ctx context.Context, db *store.DB) error {
 		f.addSprints()
 		f.addIssues()
 		f.addHistory()
+		f.addViews()
 		return f, f.err
 	})
 	return err

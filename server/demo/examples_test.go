@@ -39,6 +39,8 @@ var promised = map[string]map[string]string{
 	},
 	"Create":   {"createIssue.issue.key": `"WEB-41"`, "updateIssue.issue.customFields.#.display": `["wallet-payments"]`},
 	"Filter":   {"issues.nodes.#.key": `["WEB-6","WEB-15","WEB-9"]`},
+	"Queries":  {"urgent.nodes.0.key": `"WEB-6"`, "byName.nodes.0.key": `"WEB-1"`},
+	"Views":    {"views.#.name": `["Left in the sprint","My work","Serious bugs"]`, "views.2.issues.nodes.0.key": `"WEB-6"`},
 	"Sprints":  {"project.sprints.#.state": `["COMPLETED","ACTIVE","PLANNED"]`, "project.sprints.#.issues.totalCount": `[3,11,4]`},
 	"Activity": {`activity.nodes.#(kind=="STATUS_CHANGED").[issue.key,to.text]`: `["WEB-5","Code Review"]`},
 	"Trash":    {"deleteIssue.issues.#": `5`, "restoreIssue.issues.#": `5`},
