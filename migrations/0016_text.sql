@@ -28,9 +28,13 @@ DO $$ BEGIN
 END $$;
 
 -- The conditions that have a trigram index intersect the LIKE patterns, or NULL where none of them holds a trigram.
--- LIKE ALL cannot use an index.
+-- LIKE ALL cannot use an index, and has to follow as the exact test.
 CREATE FUNCTION like_each(indexed text, patterns text[]) RETURNS text LANGUAGE plpgsql STABLE AS $$
 BEGIN
+    -- Each trigram of a common word is a long list to read. Beside other words, those that do not overlap narrow it enough.
+    IF cardinality(patterns) > 1 THEN
+        patterns := ARRAY(SELECT regexp_replace(unnest(patterns), '[a-z]{3}(?=[a-z]{3})', '\&%', 'g'));
+    END IF;
     RETURN (SELECT string_agg(format('%s LIKE %L', indexed, pattern), ' AND ')
             FROM unnest(patterns) AS pattern WHERE pattern ~ '[[:alnum:]]{3}');
 END $$;
@@ -43,7 +47,7 @@ END $$;
 DROP FUNCTION issues_with_text;
 CREATE FUNCTION issues_with_text(patterns text[], projects uuid[], most integer) RETURNS SETOF uuid
 LANGUAGE plpgsql STABLE SECURITY DEFINER
-SET search_path = docket, pg_temp SET plan_cache_mode = force_custom_plan SET enable_bitmapscan = off SET enable_seqscan = on AS $$
+SET search_path = docket, pg_temp SET plan_cache_mode = force_custom_plan SET enable_bitmapscan = off AS $$
 DECLARE
     own text := current_setting('docket.tenant');
     indexed text;
@@ -53,6 +57,15 @@ BEGIN
     -- Statistics lag behind an import, so a sample picks the plan, and IS TRUE hides the other indexes.
     SELECT count(*), avg((folded LIKE ALL (patterns))::integer) INTO sampled, share
     FROM (SELECT folded FROM issue_text WHERE project_id = ANY (projects) AND (tenant = own) IS TRUE LIMIT 200) AS sample;
+    -- Issues on one subject are often filed together. Where the sample may have hit on those, the newest issues have to agree.
+    IF sampled = 200 AND share >= 0.02 AND (share < 0.1 OR cardinality(patterns) > 1) THEN
+        PERFORM FROM (SELECT id FROM unnest(projects) AS project (wanted), LATERAL (
+            SELECT id FROM stored_issue WHERE project_id = wanted AND deleted_at IS NULL ORDER BY created_at DESC LIMIT 200) AS i LIMIT 200) AS newest
+        WHERE (SELECT folded LIKE ALL (patterns) FROM issue_text WHERE (issue_id, tenant) = (id, own)) OFFSET 1 LIMIT 1;
+        IF NOT FOUND THEN
+            share := 0;
+        END IF;
+    END IF;
     IF sampled = 200 AND share >= 0.02 AND most IS NOT NULL THEN
         RETURN NEXT NULL;
         RETURN;
@@ -62,7 +75,7 @@ BEGIN
         RETURN QUERY SELECT issue_id FROM issue_text
             WHERE project_id = ANY (projects) AND (tenant = own AND folded LIKE ALL (patterns)) IS TRUE LIMIT most;
     ELSE
-        PERFORM set_config('enable_bitmapscan', 'on', true), set_config('enable_seqscan', 'off', true);
+        PERFORM set_config('enable_bitmapscan', 'on', true);
         RETURN QUERY EXECUTE format('SELECT issue_id FROM issue_text
             WHERE %s AND (tenant = $1 AND project_id = ANY ($2) AND folded LIKE ALL ($3)) IS TRUE LIMIT $4', indexed)
             USING own, projects, patterns, most;
@@ -72,7 +85,7 @@ END $$;
 -- The issue of each comment that matches all the patterns.
 CREATE FUNCTION issues_with_comment(patterns text[], projects uuid[], most integer) RETURNS SETOF uuid
 LANGUAGE plpgsql STABLE SECURITY DEFINER
-SET search_path = docket, pg_temp SET plan_cache_mode = force_custom_plan SET enable_seqscan = off AS $$
+SET search_path = docket, pg_temp SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
     own text := current_setting('docket.tenant');
     indexed text := like_each('searched(folded, body)', patterns);

@@ -11,13 +11,15 @@ func (s *inDatabase) count(ctx context.Context) (int, error) {
 	if s.words == nil {
 		return store.Value[int](ctx, s.tx, store.Tailored(store.SQL("SELECT count(*) FROM (?) AS i", s.matches.IDs())))
 	}
-	passing, err := s.passing()
+	q := s.filtered().ColumnExpr("count(*)")
+	c, err := s.to(q, s.anywhere)
 	if err != nil {
 		return 0, err
 	}
-	q, in := s.filtered().ColumnExpr("count(*)"), anywhere(s.words, s.matches.Projects())
-	if passing.few {
-		return store.Value[int](ctx, s.tx, from(q.Where("?", in.holds), store.Bind(passing.ids)))
+	if c.few {
+		return store.Value[int](ctx, s.tx, from(q, store.Bind(c.ids)))
 	}
-	return store.Value[int](ctx, s.tx, from(q, store.SQL("ARRAY(SELECT DISTINCT id FROM (?) AS hit)", in.ids(nil))))
+	// The indexes find all matches sooner than q would.
+	all := store.SQL("ARRAY(SELECT DISTINCT id FROM (?) AS hit)", s.anywhere.ids(nil))
+	return store.Value[int](ctx, s.tx, from(s.filtered().ColumnExpr("count(*)"), all))
 }

@@ -12,24 +12,26 @@ import (
 	"github.com/docket/docket/store/issue/query"
 )
 
+// The groups of results, in their order. Each is newest first.
+const (
+	byKey = iota
+	byTitle
+	elsewhere
+)
+
 // inDatabase is one search of titles, descriptions and comments.
 type inDatabase struct {
 	terms
 	tx *store.Tx
 
-	matches *query.Matches
+	matches         *query.Matches
+	title, anywhere *place
 	// named holds the issues whose key or number is a word.
 	named []store.ID
 	// groups holds the group of each issue that has been read.
 	groups map[store.ID]int
 	// passing returns the issues that pass the filter, where they are few.
 	passing func() (candidates, error)
-}
-
-// candidates are the only issues that a statement has to read, if they are few.
-type candidates struct {
-	ids []store.ID
-	few bool
 }
 
 func (s *inDatabase) order() store.Order[*issue.Issue] {
@@ -50,7 +52,9 @@ func (s *inDatabase) page(ctx context.Context, window *store.Window[*issue.Issue
 		c.ids, c.few, err = s.matches.Few(ctx)
 		return c, err
 	})
-	if named := s.words.Named(s.matches.Projects()); named != nil {
+	projects := s.matches.Projects()
+	s.title, s.anywhere = inTitle(s.words, projects).in(ctx, s.tx), anywhere(s.words, projects).in(ctx, s.tx)
+	if named := s.words.Named(projects); named != nil {
 		if s.named, err = store.Values[store.ID](ctx, s.tx, named); err != nil {
 			return none, err
 		}
@@ -71,21 +75,18 @@ func (s *inDatabase) page(ctx context.Context, window *store.Window[*issue.Issue
 }
 
 func (s *inDatabase) read(ctx context.Context, group int, seek store.Seek) ([]*issue.Issue, error) {
-	q, projects := seek.Apply(s.filtered()), s.matches.Projects()
-	in := inTitle(s.words, projects)
-	switch {
-	case group == byKey:
+	q := seek.Apply(s.filtered())
+	if group == byKey {
 		return s.among(ctx, q, store.Unique(s.named))
-	case group == elsewhere && s.words == nil: // Every title holds all of no words.
-		return nil, nil
-	case group == elsewhere:
-		q.Where("NOT ?", in.holds)
-		in = anywhere(s.words, projects)
 	}
 	if s.named != nil {
 		q.Where("i.id <> ALL(?)", store.Bind(s.named))
 	}
-	c, err := s.narrow(ctx, q, in)
+	narrow := s.toTitles
+	if group == elsewhere {
+		narrow = s.toRest
+	}
+	c, err := narrow(q)
 	if err != nil {
 		return nil, err
 	}
@@ -93,25 +94,12 @@ func (s *inDatabase) read(ctx context.Context, group int, seek store.Seek) ([]*i
 		return s.among(ctx, q, c.ids)
 	}
 	newest := store.Select[issue.Issue]().ModelTableExpr("unnest(?::uuid[]) AS part (project_id), LATERAL (?) AS i",
-		store.Bind(projects), q.Where("i.project_id = part.project_id"))
+		store.Bind(s.matches.Projects()), q.Where("i.project_id = part.project_id"))
 	return store.All[issue.Issue](ctx, s.tx, store.Tailored(seek.Top(newest, seek.Key, seek.Tie)))
 }
 
 func (s *inDatabase) filtered() *bun.SelectQuery {
 	return store.Select[issue.Issue]().Where("?", s.matches.Condition())
-}
-
-// narrow returns the issues with the words in a place, where they are rare. Otherwise it has q check each issue
-// for them, and returns those that pass the filter.
-func (s *inDatabase) narrow(ctx context.Context, q *bun.SelectQuery, in place) (c candidates, err error) {
-	if s.words != nil {
-		if c.ids, c.few, err = query.Rare(ctx, s.tx, in.ids); c.few || err != nil {
-			return c, err
-		}
-		// The planner would take a bare condition for rare, and sort all matches.
-		q.Where("coalesce(?, false)", in.holds)
-	}
-	return s.passing()
 }
 
 // among runs a query on the given issues alone.

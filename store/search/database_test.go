@@ -15,6 +15,7 @@ import (
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/access"
 	"github.com/docket/docket/store/fault"
+	"github.com/docket/docket/store/imported"
 	"github.com/docket/docket/store/issue"
 	"github.com/docket/docket/store/search"
 	"github.com/docket/docket/store/storetest"
@@ -129,6 +130,7 @@ func rowsRead(p *graphtest.Project, in search.Input) int {
 	require.NoError(p.T, err)
 	after, err := store.Value[int](ctx, tx, fetched)
 	require.NoError(p.T, err)
+	require.Greater(p.T, after, before)
 	return after - before
 }
 
@@ -136,7 +138,11 @@ func TestRareAndCommonWordsAmongManyIssues(t *testing.T) {
 	p := graphtest.New(t).NewProject("WEB")
 	const n = 2100 // More than are sorted in memory.
 	fill(p, n, func(i int) vars {
-		return vars{"title": fmt.Sprintf("Chore %d.", i), "description": "Routine work on " + []string{"apples", "pears"}[i%2]}
+		fruit := []string{"apples", "pears"}[i%2]
+		if i <= 10 { // They are in the sample, which must not take them for typical.
+			fruit = "apples and pears"
+		}
+		return vars{"title": fmt.Sprintf("Chore %d.", i), "description": "Routine work on " + fruit}
 	})
 	p.NewProjectIn(p.Space, "APP").NewIssue("Routine chore", vars{"description": "A xylophone, pears and apples."})
 
@@ -148,15 +154,11 @@ func TestRareAndCommonWordsAmongManyIssues(t *testing.T) {
 		assert.Equal(t, append([]string{"APP-1"}, newestFirst...), walk(p.Client, vars{"query": query, "first": 250}), query)
 	}
 	assert.Equal(t, n+1, count(p.Client, "routine chore"))
-	for name, in := range map[string]search.Input{
-		"a rare word":                  {Query: "xylophone"},
-		"two common words":             {Query: "apples pears"},
-		"two common texts of a filter": {Query: "is:open", Filter: &issue.Filter{Text: new("apples"), And: []*issue.Filter{{Query: new("pears")}}}},
-	} {
-		read := rowsRead(p, in)
-		assert.Positive(t, read, name)
-		assert.Less(t, read, n/2, "%s: only samples are read, though the tables have no statistics yet", name)
-	}
+	assert.Less(t, rowsRead(p, search.Input{Query: "xylophone"}), n/3, "only samples are read, though the tables have no statistics yet")
+	assert.Less(t, rowsRead(p, search.Input{Query: "apples pears"}), n/2, "two common words that are rare together")
+	require.NoError(t, imported.Analyze(t.Context(), p.DB))
+	both := &issue.Filter{Text: new("apples"), And: []*issue.Filter{{Query: new("pears")}}}
+	assert.Less(t, rowsRead(p, search.Input{Query: "is:open", Filter: both}), n/2, "the same in a filter")
 }
 
 func TestBadSearchesAreRefused(t *testing.T) {

@@ -58,7 +58,7 @@ func TestSearchesAgreeWithAModel(t *testing.T) {
 			case high && i%3 != 0:
 			case holds(part(i, 0, 0)):
 				want = append(want, key)
-			case holds(part(i, 0, 0)+part(i, 1, 0)), holds(part(i, 2, 0)), holds(part(i, 3, 0)):
+			case holds(part(i, 0, 0) + part(i, 1, 0)), holds(part(i, 2, 0)), holds(part(i, 3, 0)):
 				later = append(later, key)
 			}
 		}

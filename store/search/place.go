@@ -1,17 +1,19 @@
 package search
 
 import (
+	"context"
+	"sync"
+
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/issue/query"
 	"github.com/docket/docket/store/textkey"
 )
 
-// The groups of results, in their order. Each is newest first.
-const (
-	byKey = iota
-	byTitle
-	elsewhere
-)
+// candidates are the only issues that a statement has to read, if they are few.
+type candidates struct {
+	ids []store.ID
+	few bool
+}
 
 // A place is where the words of a search can be.
 type place struct {
@@ -19,6 +21,17 @@ type place struct {
 	holds store.Query
 	// ids selects such issues from a trigram index, for query.Rare.
 	ids func(most *int) store.Query
+	// rare returns those issues where they are few. It asks the index once.
+	rare func() (candidates, error)
+}
+
+// in returns the place ready for use in a transaction.
+func (p place) in(ctx context.Context, tx *store.Tx) *place {
+	p.rare = sync.OnceValues(func() (c candidates, err error) {
+		c.ids, c.few, err = query.Rare(ctx, tx, p.ids)
+		return c, err
+	})
+	return &p
 }
 
 func inTitle(words query.Words, projects []store.ID) place {
