@@ -123,21 +123,29 @@ CALL confine('activity', 'activity_text');
 ANALYZE activity;
 
 -- Step: find when each issue was started and completed
--- Statuses count under the categories that they have now. A time stays unknown where it depends on a status
--- that has been deleted, or lies before the issue's import.
-CREATE TEMP TABLE issue_times ON COMMIT DROP AS
-WITH visit AS (
-    SELECT a.issue_id, a.tenant::text, category, CASE WHEN NOT imported THEN created_at END AS at, row_number() OVER story AS n,
+-- What an issue's history says of those times, with each status under the category that it has now.
+-- A time is unknown where it depends on a status that has been deleted, or lies before an import that did not bring it.
+CREATE VIEW times_in_history WITH (security_invoker) AS
+SELECT issue_id, tenant,
+    (array_agg(CASE WHEN imported THEN (initial #>> '{startedAt,0}')::timestamptz WHEN category = 'STARTED' THEN created_at END ORDER BY n)
+        FILTER (WHERE may_start))[1] AS started_at,
+    bool_or(may_start) AS may_have_started,
+    (array_agg(CASE WHEN NOT closed OR (closed AND NOT was_closed) IS NULL THEN NULL
+                    WHEN imported THEN (initial #>> '{completedAt,0}')::timestamptz ELSE created_at END ORDER BY n DESC)
+        FILTER (WHERE (closed AND was_closed) IS NOT TRUE))[1] AS completed_at
+FROM (
+    SELECT a.issue_id, a.tenant, a.created_at, imported, initial, category, row_number() OVER story AS n,
+        category IS NULL OR category = 'STARTED' OR imported AND (category IN ('DONE', 'CANCELLED') OR initial ? 'startedAt') AS may_start,
         category IN ('DONE', 'CANCELLED') AS closed, lag(category IN ('DONE', 'CANCELLED'), 1, false) OVER story AS was_closed
     FROM activity AS a LEFT JOIN status AS s ON (s.id, s.tenant) = (coalesce(to_id, (initial #>> '{status,0}')::uuid), a.tenant)
-    WHERE kind IN ('CREATED', 'STATUS_CHANGED')
-    WINDOW story AS (PARTITION BY a.issue_id, a.tenant ORDER BY kind, created_at, a.id)
-)
-SELECT issue_id, tenant,
-    (array_agg(CASE category WHEN 'STARTED' THEN at END ORDER BY n)
-        FILTER (WHERE category IS NULL OR category = 'STARTED' OR closed AND at IS NULL))[1] AS started_at,
-    (array_agg(CASE WHEN closed AND NOT was_closed THEN at END ORDER BY n DESC) FILTER (WHERE (closed AND was_closed) IS NOT TRUE))[1] AS completed_at
-FROM visit GROUP BY issue_id, tenant;
+    WHERE (kind IN ('CREATED', 'STATUS_CHANGED')) IS TRUE
+    WINDOW story AS (PARTITION BY a.issue_id, a.tenant ORDER BY kind, a.created_at, a.id)
+) AS visit
+GROUP BY issue_id, tenant;
+GRANT SELECT ON times_in_history TO pg_database_owner;
+
+CREATE TEMP TABLE issue_times ON COMMIT DROP AS
+SELECT issue_id, tenant::text, started_at, completed_at, may_have_started AND started_at IS NULL AS start_unknown FROM times_in_history;
 CREATE INDEX ON issue_times (issue_id);
 ANALYZE issue_times;
 
@@ -146,8 +154,11 @@ CREATE FUNCTION pg_temp.times_of(issue uuid, owner text) RETURNS issue_times LAN
 
 -- Step: rewrite the issues
 -- A change of type fills the columns in one pass. An UPDATE would leave the table and all its indexes twice their size.
-ALTER TABLE stored_issue ADD started_at timestamptz, ADD completed_at timestamptz;
+ALTER TABLE stored_issue ADD started_at timestamptz, ADD completed_at timestamptz,
+    -- The issue may have been started at a time that nobody knows, so no later start counts as the first.
+    ADD start_unknown boolean NOT NULL DEFAULT false;
 ALTER TABLE stored_issue
+    ALTER start_unknown TYPE boolean USING coalesce((pg_temp.times_of(id, tenant)).start_unknown, true),
     ALTER started_at TYPE timestamptz USING (pg_temp.times_of(id, tenant)).started_at,
     ALTER completed_at TYPE timestamptz USING (pg_temp.times_of(id, tenant)).completed_at;
 DROP FUNCTION pg_temp.times_of;

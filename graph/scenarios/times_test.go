@@ -4,10 +4,14 @@ import (
 	"maps"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/docket/docket/store"
+	"github.com/docket/docket/store/issue"
 )
 
 func TestStartAndCompletionFollowTheHistory(t *testing.T) {
@@ -53,6 +57,7 @@ func TestAStatusThatIsReplacedOrRecategorizedReachesItsIssuesTimes(t *testing.T)
 	assert.Equal(t, []string{"", entered, "3"}, times())
 	p.do("updateStatus", vars{"id": todo, "category": "STARTED"})
 	assert.Equal(t, []string{entered, "", "4"}, times())
+	assert.Equal(t, entered, p.issue(key, "updatedAt").Get("updatedAt").Str)
 
 	p.do("updateBoard", vars{"id": p.Board, "columns": []vars{{"name": "Done", "statusIds": []string{p.Statuses["Done"]}, "primaryStatusId": p.Statuses["Done"]}}})
 	p.do("deleteStatus", vars{"id": todo, "replacementId": p.Statuses["Done"]})
@@ -82,6 +87,50 @@ func TestASprintKnowsWhenItRanAndLetsAReopenedIssueGo(t *testing.T) {
 	assert.Equal(t, keys[3:], inSprint(in(sprint)))
 	assert.Equal(t, []string{"STATUS_CHANGED : Done > To Do", "FIELD_CHANGED Sprint: One > "}, p.history(keys[0])[1:])
 
-	p.do("updateStatus", vars{"id": p.Statuses["Done"], "category": "STARTED"})
-	assert.Equal(t, keys[3:4], inSprint(in(sprint)))
+}
+
+func TestAMistakenCategoryCanBeUndoneWithNothingLost(t *testing.T) {
+	p := newProject(t)
+	sprint := p.sprint("One")
+	p.do("startSprint", vars{"id": sprint})
+	for _, path := range [][]string{{"To Do", "In Progress", "Done"}, {"Done"}, {"Done", "In Progress"}, {"In Progress", "To Do", "Cancelled"}} {
+		key := p.NewIssue("A", vars{"sprintId": sprint})
+		for _, name := range path {
+			p.patch(key, vars{"statusId": p.Statuses[name]})
+		}
+	}
+	p.do("completeSprint", vars{"id": sprint})
+	long, ago := time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC), time.Date(2024, 2, 1, 0, 0, 0, 0, time.UTC)
+	p.imported("Done", issue.Origin{StartedAt: &long, CompletedAt: &ago})
+	const all = "{ issues { nodes { startedAt completedAt updatedAt sprint { id } } } }"
+	before := p.Do(all).Raw
+
+	for name, category := range map[string]string{"To Do": "TODO", "In Progress": "STARTED", "Done": "DONE"} {
+		for _, mistake := range store.Filter([]string{"TODO", "STARTED", "DONE"}, func(other string) bool { return other != category }) {
+			p.do("updateStatus", vars{"id": p.Statuses[name], "category": mistake})
+			p.do("updateStatus", vars{"id": p.Statuses[name], "category": category})
+			assert.JSONEq(t, before, p.Do(all).Raw, "%s as %s", name, mistake)
+		}
+	}
+	p.do("updateStatus", vars{"id": p.Statuses["In Progress"], "category": "TODO"})
+	assert.Equal(t, []string{"", "", "", "", "2024-01-01T00:00:00Z"}, texts(p.Do(all).Get("issues.nodes.#.startedAt")))
+}
+
+func (p project) imported(status string, origin issue.Origin) string {
+	origin.Imported = true
+	made, err := store.Write(p.T.Context(), p.DB, p.Actor, func(tx *store.Tx) (*issue.Issue, error) {
+		return issue.Create(p.T.Context(), tx, issue.CreateInput{ProjectID: p.ID, Title: "Old", StatusID: new(p.Statuses[status]), Origin: &origin})
+	})
+	require.NoError(p.T, err)
+	return made.Key
+}
+
+func TestALaterStartDoesNotStandInForAnUnknownFirstOne(t *testing.T) {
+	p := newProject(t)
+	for status, known := range map[string]bool{"Backlog": true, "In Progress": false, "Done": false} {
+		key := p.imported(status, issue.Origin{})
+		p.patch(key, vars{"statusId": p.Statuses["To Do"]})
+		p.patch(key, vars{"statusId": p.Statuses["In Progress"]})
+		assert.Equal(t, known, p.issue(key, "startedAt").Get("startedAt").Str != "", status)
+	}
 }

@@ -109,6 +109,7 @@ func DeleteCustomField(ctx context.Context, tx *store.Tx, in DeleteCustomFieldIn
 	if !in.DeleteValues {
 		err = unused(ctx, tx, "custom field", def.Name, "Set deleteValues to delete its values too.", issue.WithValue(def.ID))
 	}
+	tx.LiftTimeLimits(ctx) // Any number of values go with it.
 	remove(tx, def)
 	return def.ID, err
 }

@@ -27,7 +27,8 @@ func (c Change) raise(now time.Time) map[string]any {
 	if c.Columns != nil && !c.reorder() {
 		r.EditedVersion = r.Version
 	}
-	if !c.reorder() && !c.Imported {
+	// A change of nothing but the rank or a derived time is no news.
+	if silent := len(c.Diffs) == 0 && (c.Kind == IssueMoved || c.Kind == IssueUpdated); !silent && !c.Imported {
 		r.UpdatedAt = now
 	}
 	columns := map[string]any{"version": r.Version, "edited_version": r.EditedVersion, "updated_at": r.UpdatedAt}

@@ -3,7 +3,6 @@ package issue
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/catalog"
@@ -46,19 +45,10 @@ func ReplaceStatus(ctx context.Context, tx *store.Tx, from, to *catalog.Status, 
 	return InStatus(from.ID, projects...).rewrite(ctx, tx, func(i *Issue) { i.StatusID = to.ID })
 }
 
-// Recategorize follows a status's move out of a category, in the issues that are in it. That corrects what the status
-// means, so an issue counts as started or completed from when it entered the status.
+// Recategorize follows a status's move out of a category. That corrects what the status means, so the issues that are
+// or have been in it get their times from their history again. Changing it back undoes that.
 func Recategorize(ctx context.Context, tx *store.Tx, status store.ID, from catalog.Category, projects ...store.ID) error {
-	type entry struct{ At *time.Time }
-	return InStatus(status, projects...).rewriteBatches(ctx, tx, func(e *editor, drafts []*draft) error {
-		entered, err := store.Related[entry](ctx, tx, store.Map(drafts, (*draft).id), store.SQL(`
-			SELECT CASE WHEN NOT imported THEN created_at END AS at FROM activity
-			WHERE issue_id = owner.id AND (kind IN ('CREATED', 'STATUS_CHANGED')) IS TRUE ORDER BY created_at DESC, id DESC LIMIT 1`))
-		for n, last := range entered {
-			e.followCategory(drafts[n], from, store.Deref(store.First(last)).At)
-		}
-		return err
-	})
+	return everIn(status, projects).rewriteBatches(ctx, tx, func(e *editor, drafts []*draft) error { return e.correctTimes(ctx, drafts) })
 }
 
 // ReplaceType gives the issues of one type another. Their parents stay.

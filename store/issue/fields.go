@@ -62,8 +62,9 @@ var Fields = bind([]*FieldDef{
 	{Key: "rank", Column: "rank", Order: ByRank},
 	{Key: "createdAt", Column: "created_at", Filters: []string{"createdAt"}, Order: "CREATED_AT"},
 	{Key: "updatedAt", Column: "updated_at", Filters: []string{"updatedAt"}, Order: "UPDATED_AT"},
-	{Key: "startedAt", Column: "started_at"},
-	{Key: "completedAt", Column: "completed_at"},
+	{Key: "startedAt", Column: "started_at", Type: importedTime},
+	{Key: "completedAt", Column: "completed_at", Type: importedTime},
+	{Key: "startUnknown", Column: "start_unknown"},
 	{Key: "deletedAt", Column: "deleted_at", Order: ByDeletedAt},
 	{Key: "deletedWith", Column: "deleted_with"},
 })

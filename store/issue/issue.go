@@ -45,7 +45,9 @@ type Issue struct {
 	CreatedAt   time.Time
 	StartedAt   *time.Time
 	CompletedAt *time.Time
-	DeletedAt   *time.Time
+	// StartUnknown is set where the issue may have been started at a time that nobody knows.
+	StartUnknown bool
+	DeletedAt    *time.Time
 
 	// SortKey is set in a list that is sorted by a custom field.
 	SortKey *string `bun:",scanonly"`
