@@ -61,6 +61,10 @@ func reads() (all []scenario) {
 	search := func(name string) read {
 		return read{"search-" + name, `{ searchIssues(query: @` + name + `, first: 20) { nodes { ...card } } }`, `{ search(wanted: @` + name + `) { ...card } }`}
 	}
+	feed := func(name, filter, peer string) read {
+		const entries = entry + " issue { id key title }"
+		return read{"feed" + name, "{ activity(filter: {" + filter + "}) { nodes { " + entries + " } } }", "{ " + peer + " { " + entries + " } }"}
+	}
 	queries := []read{
 		wholeBoard, oneIssue,
 		{"detail",
@@ -80,6 +84,9 @@ func reads() (all []scenario) {
 		groups("assignee", "ASSIGNEE", "{ perAssignee(project: @project) { name count } }"),
 		groups("label", "LABEL", "{ perLabel(project: @project) { name count } }"),
 		groups("option", "CUSTOM_FIELD, customFieldId: @severity", "{ perOption(project: @project, field: @severity) { name count } }"),
+		feed("", "", "feed"), feed("-actor", "actor: {in: [@assignee]}", "feedOf(wanted: @assignee)"),
+		feed("-comments", "kind: [COMMENTED]", `feedOfKind(wanted: "COMMENTED")`),
+		feed("-sprint", "issue: {sprint: {in: [@sprint]}}", "feedOfSprint(wanted: @sprint)"),
 		search("common"), search("rare"),
 	}
 	for _, order := range [][2]string{{"rank", "RANK"}, {"number", "NUMBER"}, {"title", "TITLE"}, {"priority", "PRIORITY"},

@@ -85,7 +85,7 @@ CREATE FUNCTION lane_cards(l lane) RETURNS SETOF issue LANGUAGE sql STABLE AS
 
 -- The detail page, and cards with nested counts.
 CREATE VIEW comment WITH (security_invoker) AS SELECT id, issue_id, author_id, body, created_at FROM stored_comment;
-CREATE VIEW activity WITH (security_invoker) AS SELECT id, issue_id, actor_id, kind, created_at FROM docket.activity;
+CREATE VIEW activity WITH (security_invoker) AS SELECT id, issue_id, project_id, actor_id, kind, created_at FROM docket.activity;
 CREATE VIEW link WITH (security_invoker) AS
     SELECT id, source_id AS issue_id, target_id AS other_id, 'OUTWARD' AS direction FROM stored_link
     UNION ALL SELECT id, target_id, source_id, 'INWARD' FROM stored_link;
@@ -104,6 +104,20 @@ CREATE FUNCTION issue_history(i issue) RETURNS SETOF activity LANGUAGE sql STABL
 CREATE FUNCTION issue_links(i issue) RETURNS SETOF link LANGUAGE sql STABLE AS 'SELECT * FROM peer.link WHERE issue_id = i.id ORDER BY id';
 CREATE FUNCTION issue_children(i issue) RETURNS SETOF issue LANGUAGE sql STABLE AS
     'SELECT * FROM peer.issue WHERE parent_id = i.id ORDER BY rank LIMIT 50';
+
+-- The feed: the newest entries of each project, or of each issue where those are few.
+CREATE FUNCTION activity_issue(a activity) RETURNS issue LANGUAGE sql STABLE AS 'SELECT * FROM peer.issue WHERE id = a.issue_id';
+CREATE PROCEDURE pg_temp.feed(signature text, source text, condition text) LANGUAGE plpgsql AS $$
+BEGIN
+    EXECUTE format($f$
+        CREATE FUNCTION %s RETURNS SETOF activity LANGUAGE sql STABLE AS $b$
+        SELECT a.* FROM %s, LATERAL (SELECT * FROM peer.activity a WHERE %s ORDER BY created_at DESC, id DESC LIMIT 50) a
+        ORDER BY a.created_at DESC, a.id DESC LIMIT 50 $b$ $f$, signature, source, condition);
+END $$;
+CALL pg_temp.feed('feed()', 'project p', 'project_id = p.id AND (SELECT true FROM docket.issue WHERE id = a.issue_id)');
+CALL pg_temp.feed('feed_of(wanted uuid)', 'project p', 'project_id = p.id AND actor_id = wanted AND (SELECT true FROM docket.issue WHERE id = a.issue_id)');
+CALL pg_temp.feed('feed_of_kind(wanted text)', 'project p', 'project_id = p.id AND kind = wanted AND (SELECT true FROM docket.issue WHERE id = a.issue_id)');
+CALL pg_temp.feed('feed_of_sprint(wanted uuid)', '(SELECT id FROM docket.issue WHERE sprint_id = wanted) i', 'issue_id = i.id');
 
 -- The two ends of a project in one order.
 CREATE PROCEDURE pg_temp.page(name text, source text, keys text, backward boolean) LANGUAGE plpgsql AS $$
