@@ -62,6 +62,15 @@ func (m *readMeter) payForWrite() error {
 	return nil
 }
 
+// Charge has a write pay for n bytes that it is about to build, where they may be far more than its input.
+func (tx *Tx) Charge(n int) error {
+	if !tx.reads.write {
+		return nil
+	}
+	tx.reads.used += n
+	return tx.reads.pay()
+}
+
 // chargeBatch counts a write's statements, which pgx copies into one message, and returns their size.
 func (m *readMeter) chargeBatch(batch *pgx.Batch) (size int, err error) {
 	if !m.write {

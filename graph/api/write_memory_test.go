@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -86,4 +87,33 @@ func TestATreeOfSeveralBatchesMovesWhole(t *testing.T) {
 	assert.EqualValues(t, children+1, count("OPS"))
 	p.Mutate("deleteIssue", vars{"id": root}, "__typename")
 	assert.Zero(t, count("OPS"))
+}
+
+func TestTextValuesAreSentAsTheyAre(t *testing.T) {
+	p := newPressed(t)
+	field := p.Mutate("createCustomField", vars{"spaceId": p.Space, "name": "Log", "type": "TEXT"}, "customField { id }").Get("customField.id").Str
+	p.Mutate("setCustomFieldEnabled", vars{"projectId": p.ID, "fieldId": field, "enabled": true}, "__typename")
+	allocated := func(filler string) uint64 {
+		var keys []string
+		for range 16 {
+			keys = append(keys, p.NewIssue("A"))
+		}
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		p.Mutate("updateIssues", vars{"ids": keys, "patch": vars{"setCustomFields": []vars{{"fieldId": field, "text": strings.Repeat(filler, 100_000)}}}}, "__typename")
+		runtime.ReadMemStats(&after)
+		return after.TotalAlloc - before.TotalAlloc
+	}
+	assert.Less(t, allocated("<"), 2*allocated("."), "JSON would take six bytes for each")
+}
+
+func TestSearchKeysArePaidForBeforeTheyAreBuilt(t *testing.T) {
+	p := newPressed(t)
+	const issues = 40
+	ligatures := strings.Repeat("\ufdfa", 80_000) // Each stands for a phrase of 33 bytes.
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	p.Refused(fault.LimitExceeded, "createIssues", vars{"issues": slices.Repeat([]vars{{"projectId": "WEB", "title": "A", "description": ligatures}}, issues)})
+	runtime.ReadMemStats(&after)
+	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(4*budgetSize), "garbage included")
 }

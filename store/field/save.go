@@ -14,15 +14,14 @@ import (
 	"github.com/docket/docket/store/textkey"
 )
 
-// row is a value with all its columns, as JSON.
+// row is a value with its columns but the texts, as JSON.
 type row struct {
 	Value
 
-	IssueID    store.ID          `json:"issue_id"`
-	ProjectID  store.ID          `json:"project_id"`
-	Type       catalog.FieldType `json:"type"`
-	SortKey    string            `json:"sort_key"`
-	FoldedText *string           `json:"folded_text,omitempty"`
+	IssueID   store.ID          `json:"issue_id"`
+	ProjectID store.ID          `json:"project_id"`
+	Type      catalog.FieldType `json:"type"`
+	SortKey   string            `json:"sort_key"`
 }
 
 type choice struct {
@@ -37,6 +36,8 @@ type Writes struct {
 	cleared map[store.ID][]store.ID
 	rows    []*row
 	choices []*choice
+	// texts and folded go beside rows, since JSON can take six times the bytes of a text.
+	texts, folded []*string
 }
 
 // Clear removes what an issue holds in a field.
@@ -51,9 +52,10 @@ func (w *Writes) Clear(issue, field store.ID) {
 func (w *Writes) Add(issue, project store.ID, def *catalog.CustomField, v *Value) {
 	r := &row{Value: *v, IssueID: issue, ProjectID: project, Type: def.Type}
 	choices := v.Choices(def.Type)
+	var folded *string
 	switch def.Type {
 	case catalog.TextField:
-		r.SortKey, r.FoldedText = TextKey(*v.ValueText), new(textkey.Match(*v.ValueText))
+		r.SortKey, folded = TextKey(*v.ValueText), new(textkey.Match(*v.ValueText))
 	case catalog.NumberField:
 		r.SortKey = NumberKey(*v.ValueNumber)
 	case catalog.DateField:
@@ -63,7 +65,8 @@ func (w *Writes) Add(issue, project store.ID, def *catalog.CustomField, v *Value
 	default:
 		r.SortKey = optionsKey(def, choices)
 	}
-	w.rows = append(w.rows, r)
+	r.ValueText = nil
+	w.rows, w.texts, w.folded = append(w.rows, r), append(w.texts, v.ValueText), append(w.folded, folded)
 	for _, id := range choices {
 		w.choices = append(w.choices, &choice{IssueID: issue, FieldID: def.ID, ChoiceID: id, ProjectID: project})
 	}
@@ -75,8 +78,10 @@ func (w *Writes) Queue(tx *store.Tx) {
 		tx.Queue(store.SQL("DELETE FROM custom_field_value WHERE issue_id = ANY(?) AND (field_id = ?) IS TRUE", issues, field))
 	}
 	if w.rows != nil {
-		const columns = "issue_id, field_id, project_id, type, value_text, value_number, value_date, value_json, sort_key, folded_text"
-		tx.Queue(store.SQL("INSERT INTO custom_field_value ("+columns+") SELECT "+columns+" FROM jsonb_populate_recordset(NULL::custom_field_value, ?)", w.rows))
+		const columns = "issue_id, field_id, project_id, type, value_number, value_date, value_json, sort_key"
+		tx.Queue(store.SQL(`INSERT INTO custom_field_value (`+columns+`, value_text, folded_text) SELECT `+columns+`, v.text, v.folded
+			FROM ROWS FROM (jsonb_array_elements(?::jsonb), unnest(?::text[]), unnest(?::text[])) AS v (rest, text, folded),
+				jsonb_populate_record(NULL::custom_field_value, v.rest)`, w.rows, w.texts, w.folded))
 	}
 	store.Insert(tx, w.choices...)
 	*w = Writes{}

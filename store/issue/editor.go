@@ -95,6 +95,9 @@ func (e *editor) load(ctx context.Context, drafts []*draft) error {
 	}
 	var people []string
 	for _, d := range drafts {
+		if err := e.tx.Charge(d.patch.keyGrowth()); err != nil {
+			return err
+		}
 		if assignee, ok := d.patch.AssigneeID.ValueOK(); ok {
 			people = append(people, store.Deref(assignee), d.AssigneeID.String())
 		}

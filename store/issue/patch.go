@@ -5,6 +5,7 @@ import (
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/field"
+	"github.com/docket/docket/store/textkey"
 )
 
 // Patch holds what is to change in an issue. An omitted field stays as it is, and a nil one is cleared.
@@ -28,6 +29,15 @@ type Patch struct {
 
 func (p *Patch) touchesText() bool   { return p.Title.IsSet() || p.Description.IsSet() }
 func (p *Patch) touchesFields() bool { return len(p.SetCustomFields)+len(p.ClearCustomFieldIDs) > 0 }
+
+// keyGrowth returns how much longer than the patch's long texts their search keys are.
+func (p *Patch) keyGrowth() int {
+	bytes := textkey.Growth(store.Deref(p.Description.Value()))
+	for _, in := range p.SetCustomFields {
+		bytes += textkey.Growth(store.Deref(in.Text))
+	}
+	return bytes
+}
 
 // apply changes a draft as its patch says.
 func (e *editor) apply(d *draft) error {
