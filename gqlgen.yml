@@ -101,7 +101,6 @@ models:
   UpdateCommentInput: { model: github.com/docket/docket/store/comment.UpdateInput }
   DeleteCommentInput: { model: github.com/docket/docket/store.ByRef }
   IssueLink: { model: github.com/docket/docket/store/link.End }
-  LinkDirection: { model: github.com/docket/docket/store/link.Direction }
   LinkIssuesInput: { model: github.com/docket/docket/store/link.CreateInput }
   UnlinkIssuesInput: { model: github.com/docket/docket/store/link.DeleteInput }
   CreateAttachmentInput: { model: github.com/docket/docket/store/attachment.CreateInput }

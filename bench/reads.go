@@ -18,6 +18,7 @@ const card = ` fragment card on Issue { id key title priority rank dueDate estim
 	type { id name } assignee { id name avatarUrl } labels { id name color } customFields { field { id name } display } }`
 
 // read is a query in Docket's words and in PostGraphile's. Names such as @board stand for ids; see requests.
+// With no words for the peer, it is timed alone.
 type read struct{ name, docket, peer string }
 
 // board is five columns of 50 cards. The peer has a pair of SQL functions for each filter.
@@ -93,7 +94,7 @@ func reads() (all []scenario) {
 		{"due", "DUE_DATE"}, {"created", "CREATED_AT"}, {"updated", "UPDATED_AT"}, {"field", "CUSTOM_FIELD, customFieldId: @points"}} {
 		queries = append(queries, page(order[0], order[1], "first"), page(order[0], order[1], "last"))
 	}
-	for _, q := range queries {
+	for _, q := range append(queries, planningReads()...) {
 		all = append(all, scenario{"read/" + q.name, q.run})
 	}
 	return all
@@ -141,7 +142,7 @@ func (r *rig) besidePeer(ctx context.Context, tenant string, role access.Role, q
 	source func(query string, fixed bool) func([]byte) load.Request,
 ) ([]contender, error) {
 	own := store.Map(r.sites, func(s *site) contender { return r.callerAs(s.name, tenant, role, source(q.docket, false), s.docket) })
-	if !r.wants(postGraphile) {
+	if !r.wants(postGraphile) || q.peer == "" {
 		return own, nil
 	}
 	if err := r.startPostGraphile(ctx); err != nil {
@@ -167,6 +168,10 @@ func (q read) run(ctx context.Context, r *rig) ([]report.Result, error) {
 		return nil, err
 	}
 	own, length, targets := contenders[0], 1, []report.Target{twiceThePeer}
+	if q.peer == "" {
+		// The earlier commit may lack these fields.
+		contenders, targets = contenders[:1], nil
+	}
 	if q == wholeBoard || q == oneIssue {
 		length = headline
 	}

@@ -120,7 +120,7 @@ func (e *exporter) writePage(ctx context.Context, w *issuecsv.Writer, issues []*
 			return issuecsv.Comment{Author: e.people[c.AuthorID], Created: c.CreatedAt.UTC(), Edited: store.Deref(c.EditedAt).UTC(), Body: c.Body}
 		})
 		r.Links = store.Map(links[n], func(end *link.End) issuecsv.Link {
-			return issuecsv.Link{Type: e.linkTypes.Get(end.TypeID).Name, Inward: end.Direction == link.Inward, Other: keys[end.OtherID]}
+			return issuecsv.Link{Type: e.linkTypes.Get(end.TypeID).Name, Inward: end.Direction == issue.Inward, Other: keys[end.OtherID]}
 		})
 		if err := w.Write(r); err != nil {
 			return err

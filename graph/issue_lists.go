@@ -3,7 +3,6 @@ package graph
 import (
 	"context"
 
-	"github.com/docket/docket/graph/exec"
 	"github.com/docket/docket/graph/model"
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/board"
@@ -12,10 +11,6 @@ import (
 	"github.com/docket/docket/store/project"
 	"github.com/docket/docket/store/sprint"
 )
-
-type issueConnectionResolver struct{ *root }
-
-func (r *root) IssueConnection() exec.IssueConnectionResolver { return issueConnectionResolver{r} }
 
 // listIssues returns a connection for each parent, on the list that scope gives it.
 func listIssues[P comparable](ctx context.Context, parents []P, scope func([]P) query.Scope,
@@ -26,22 +21,18 @@ func listIssues[P comparable](ctx context.Context, parents []P, scope func([]P) 
 		if err != nil {
 			return nil, err
 		}
-		lists := make([]*model.IssueConnection, len(parents))
-		for n, connection := range model.Connections(ctx, listing.Listing, len(parents)) {
-			lists[n] = &model.IssueConnection{Connection: connection, Listing: listing, List: n}
-		}
-		return lists, nil
+		return model.IssueConnections(ctx, listing), nil
 	})
 }
 
 func (r queryResolver) Issues(ctx context.Context,
 	filter *issue.Filter, order *issue.Order, first *int, after *string, last *int, before *string,
 ) (*model.IssueConnection, error) {
-	everywhere, err := query.Everywhere(ctx, reader(ctx))
+	current, err := query.Current(ctx, reader(ctx))
 	if err != nil {
 		return nil, err
 	}
-	lists, err := listIssues(ctx, []queryResolver{r}, func([]queryResolver) query.Scope { return everywhere },
+	lists, err := listIssues(ctx, []queryResolver{r}, func([]queryResolver) query.Scope { return current },
 		filter, order, store.PageArgs{First: first, After: after, Last: last, Before: before})
 	return store.First(lists), err
 }
@@ -66,19 +57,4 @@ func (sprintResolver) Issues(ctx context.Context, sprints []*sprint.Sprint, filt
 
 func (issueResolver) Children(ctx context.Context, issues []*issue.Issue, filter *issue.Filter, first *int, after *string) ([]*model.IssueConnection, error) {
 	return listIssues(ctx, issues, query.Under, filter, nil, store.PageArgs{First: first, After: after})
-}
-
-func (issueConnectionResolver) Groups(ctx context.Context, lists []*model.IssueConnection, by issue.Grouping, fieldID *string) ([][]*query.Group, error) {
-	counted := map[*query.Listing][][]*query.Group{}
-	groups := make([][]*query.Group, len(lists))
-	for n, list := range lists {
-		if counted[list.Listing] == nil {
-			var err error
-			if counted[list.Listing], err = list.Listing.Groups(ctx, by, fieldID); err != nil {
-				return nil, err
-			}
-		}
-		groups[n] = counted[list.Listing][list.List]
-	}
-	return groups, nil
 }

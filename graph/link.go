@@ -20,6 +20,10 @@ func (issueResolver) Links(ctx context.Context, issues []*issue.Issue) ([][]*lin
 	return loader.For(ctx).Links.Load(ctx, store.Map(issues, issue.IDOf))
 }
 
+func (issueResolver) IsBlocked(ctx context.Context, issues []*issue.Issue) ([]bool, error) {
+	return merged(ctx, store.Map(issues, issue.IDOf), func(ids []store.ID) ([]bool, error) { return issue.AreBlocked(ctx, reader(ctx), ids) })
+}
+
 func (issueLinkResolver) Type(ctx context.Context, links []*link.End) ([]*catalog.LinkType, error) {
 	return one(ctx, catalog.LinkTypes, links, func(l *link.End) store.ID { return l.TypeID })
 }

@@ -113,6 +113,7 @@ func (j *job) prepareLinkTypes(ctx context.Context, tx *store.Tx) error {
 			if t, err = catalog.CreateLinkType(ctx, tx, catalog.CreateLinkTypeInput{
 				SpaceID: j.Space.String(), Name: name,
 				Outward: cmp.Or(given.Outward, usual[0], name), Inward: cmp.Or(given.Inward, usual[1], suffixed(name, " (inward)")),
+				Blocking: strings.EqualFold(cmp.Or(given.Outward, usual[0], name), "blocks"),
 			}); err != nil {
 				return fmt.Errorf("the link type %q: %w", name, err)
 			}

@@ -329,6 +329,9 @@ func Bindings(schema graphql.ExecutableSchema) selection.Bindings {
 				"links": selection.Resolver(func(ctx context.Context, fc *graphql.FieldContext, obj []*issue.Issue) ([][]*link.End, error) {
 					return e.Resolvers.Issue().Links(ctx, obj)
 				}),
+				"isBlocked": selection.Resolver(func(ctx context.Context, fc *graphql.FieldContext, obj []*issue.Issue) ([]bool, error) {
+					return e.Resolvers.Issue().IsBlocked(ctx, obj)
+				}),
 				"attachments": selection.Resolver(func(ctx context.Context, fc *graphql.FieldContext, obj []*issue.Issue) ([][]*attachment.Attachment, error) {
 					return e.Resolvers.Issue().Attachments(ctx, obj)
 				}),
@@ -370,6 +373,9 @@ func Bindings(schema graphql.ExecutableSchema) selection.Bindings {
 				"totalCount": selection.Method(func(ctx context.Context, fc *graphql.FieldContext, obj *model.IssueConnection) (int, error) {
 					return obj.TotalCount()
 				}),
+				"estimateSum": selection.Resolver(func(ctx context.Context, fc *graphql.FieldContext, obj []*model.IssueConnection) ([]float64, error) {
+					return e.Resolvers.IssueConnection().EstimateSum(ctx, obj)
+				}),
 				"groups": selection.Resolver(func(ctx context.Context, fc *graphql.FieldContext, obj []*model.IssueConnection) ([][]*query.Group, error) {
 					return e.Resolvers.IssueConnection().Groups(ctx, obj, fc.Args["by"].(issue.Grouping), fc.Args["customFieldId"].(*string))
 				}).WithArguments(func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -386,6 +392,14 @@ func Bindings(schema graphql.ExecutableSchema) selection.Bindings {
 				"key":   selection.Member[query.Group]("Key"),
 				"name":  selection.Member[query.Group]("Name"),
 				"count": selection.Member[query.Group]("Count"),
+				"estimateSum": selection.Resolver(func(ctx context.Context, fc *graphql.FieldContext, obj []*query.Group) ([]float64, error) {
+					return e.Resolvers.IssueGroup().EstimateSum(ctx, obj)
+				}),
+				"issues": selection.Resolver(func(ctx context.Context, fc *graphql.FieldContext, obj []*query.Group) ([]*model.IssueConnection, error) {
+					return e.Resolvers.IssueGroup().Issues(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string))
+				}).WithArguments(func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+					return ec(ctx).fieldContext_IssueGroup_issues(ctx, field)
+				}),
 			}},
 			"IssueLink": {Model: reflect.TypeFor[link.End](), Fields: map[string]selection.Field{
 				"id": selection.Method(func(ctx context.Context, fc *graphql.FieldContext, obj *link.End) (store.ID, error) {
@@ -450,10 +464,11 @@ func Bindings(schema graphql.ExecutableSchema) selection.Bindings {
 				"label": selection.Member[model.LabelPayload]("Label"),
 			}},
 			"LinkType": {Model: reflect.TypeFor[catalog.LinkType](), Fields: map[string]selection.Field{
-				"id":      selection.Member[catalog.LinkType]("ID"),
-				"name":    selection.Member[catalog.LinkType]("Name"),
-				"outward": selection.Member[catalog.LinkType]("Outward"),
-				"inward":  selection.Member[catalog.LinkType]("Inward"),
+				"id":       selection.Member[catalog.LinkType]("ID"),
+				"name":     selection.Member[catalog.LinkType]("Name"),
+				"outward":  selection.Member[catalog.LinkType]("Outward"),
+				"inward":   selection.Member[catalog.LinkType]("Inward"),
+				"blocking": selection.Member[catalog.LinkType]("Blocking"),
 			}},
 			"LinkTypePayload": {Model: reflect.TypeFor[model.LinkTypePayload](), Fields: map[string]selection.Field{
 				"linkType": selection.Member[model.LinkTypePayload]("LinkType"),

@@ -59,6 +59,7 @@ type ResolverRoot interface {
 	HierarchyRule() HierarchyRuleResolver
 	Issue() IssueResolver
 	IssueConnection() IssueConnectionResolver
+	IssueGroup() IssueGroupResolver
 	IssueLink() IssueLinkResolver
 	Mutation() MutationResolver
 	Project() ProjectResolver
@@ -140,6 +141,7 @@ type IssueResolver interface {
 	DeletedParent(ctx context.Context, objs []*issue.Issue) ([]*issue.Issue, error)
 	Children(ctx context.Context, objs []*issue.Issue, filter *issue.Filter, first *int, after *string) ([]*model.IssueConnection, error)
 	Links(ctx context.Context, objs []*issue.Issue) ([][]*link.End, error)
+	IsBlocked(ctx context.Context, objs []*issue.Issue) ([]bool, error)
 	Attachments(ctx context.Context, objs []*issue.Issue) ([][]*attachment.Attachment, error)
 	Comments(ctx context.Context, objs []*issue.Issue, first *int, after *string, last *int, before *string) ([]*model.Connection[*comment.Comment], error)
 	Activity(ctx context.Context, objs []*issue.Issue, first *int, after *string, last *int, before *string) ([]*model.Connection[*activity.Activity], error)
@@ -148,7 +150,12 @@ type IssueResolver interface {
 	PurgeAt(ctx context.Context, objs []*issue.Issue) ([]*time.Time, error)
 }
 type IssueConnectionResolver interface {
+	EstimateSum(ctx context.Context, objs []*model.IssueConnection) ([]float64, error)
 	Groups(ctx context.Context, objs []*model.IssueConnection, by issue.Grouping, customFieldID *string) ([][]*query.Group, error)
+}
+type IssueGroupResolver interface {
+	EstimateSum(ctx context.Context, objs []*query.Group) ([]float64, error)
+	Issues(ctx context.Context, objs []*query.Group, first *int, after *string) ([]*model.IssueConnection, error)
 }
 type IssueLinkResolver interface {
 	Type(ctx context.Context, objs []*link.End) ([]*catalog.LinkType, error)
@@ -374,6 +381,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("IssueFilter", ec.unmarshalInputIssueFilter),
 			graphql.NewInputUnmarshaler("IssueOrder", ec.unmarshalInputIssueOrder),
 			graphql.NewInputUnmarshaler("IssuePatch", ec.unmarshalInputIssuePatch),
+			graphql.NewInputUnmarshaler("LinkFilter", ec.unmarshalInputLinkFilter),
 			graphql.NewInputUnmarshaler("LinkIssuesInput", ec.unmarshalInputLinkIssuesInput),
 			graphql.NewInputUnmarshaler("MoveIssueInput", ec.unmarshalInputMoveIssueInput),
 			graphql.NewInputUnmarshaler("NumberFilter", ec.unmarshalInputNumberFilter),
@@ -550,7 +558,7 @@ type Query {
   view(id: ID!): View
   "By id or key, such as WEB-12, in any letter case."
   issue(id: ID!, includeDeleted: Boolean! = false): Issue
-  "Issues across every space that the caller may read."
+  "Issues across every space that the caller may read. See ` + "`" + `IssueFilter.projectArchived` + "`" + ` for archived projects."
   issues(filter: IssueFilter, orderBy: IssueOrder, first: Int, after: String, last: Int, before: String): IssueConnection!
   """
   Applies the query's conditions, gives its words to the search service, and keeps that order. While the service is unset or failing,
@@ -819,6 +827,8 @@ type LinkType implements Node {
   outward: String!
   "How the target reads it, such as is blocked by."
   inward: String!
+  "Whether an open source holds up its target. True for the default type blocks."
+  blocking: Boolean!
 }
 
 input CreateStatusInput {
@@ -922,6 +932,7 @@ input CreateLinkTypeInput {
   outward: String!
   "Where it reads as ` + "`" + `outward` + "`" + ` does, a link and its reverse count as the same."
   inward: String!
+  blocking: Boolean! = false
 }
 
 input UpdateLinkTypeInput {
@@ -929,6 +940,7 @@ input UpdateLinkTypeInput {
   name: String
   outward: String
   inward: String
+  blocking: Boolean
 }
 
 input DeleteLinkTypeInput {
@@ -1324,6 +1336,8 @@ type Issue implements Node {
   deletedParent: Issue
   children(filter: IssueFilter, first: Int, after: String): IssueConnection!
   links: [IssueLink!]!
+  "Whether an issue that is neither DONE nor CANCELLED has a blocking link to it. When that flips, the issue gets a live change and keeps its version."
+  isBlocked: Boolean!
   "Oldest first."
   attachments: [Attachment!]!
   "Oldest first."
@@ -1364,12 +1378,18 @@ type IssueConnection {
   pageInfo: PageInfo!
   "Exact, under the same filter."
   totalCount: Int!
+  "Of the whole list, under the same filter."
+  estimateSum: Float!
   "Exact counts of the whole list by a value, under the same filter. Values that no issue has are left out."
   groups(by: IssueGrouping!, "A select field, with CUSTOM_FIELD." customFieldId: ID): [IssueGroup!]!
 }
 
 enum IssueGrouping {
+  PROJECT
+  "In the order of the parents' ranks, each named by its title."
+  PARENT
   STATUS
+  STATUS_CATEGORY
   ASSIGNEE
   PRIORITY
   TYPE
@@ -1382,10 +1402,16 @@ enum IssueGrouping {
 
 "The issues that share a value. Those that have none come last, with a null ` + "`" + `key` + "`" + ` and ` + "`" + `name` + "`" + `."
 type IssueGroup {
-  "The value's id, or the name of a priority: what a filter takes to list the group."
+  "The value's id, or the name of a priority or category: what a filter takes to list the group."
   key: String
   name: String
   count: Int!
+  estimateSum: Float!
+  """
+  The group's issues in the list's order: a swimlane. For more of one group alone, give its cursor
+  to the list itself, with the group's key added to the filter.
+  """
+  issues(first: Int, after: String): IssueConnection!
 }
 
 type IssueEdge {
@@ -1424,7 +1450,15 @@ input IssueFilter {
   not: IssueFilter
   "Conditions and words in the query language, such as ` + "`" + `assignee:@me is:open login` + "`" + `. docs/queries.md describes it."
   query: String
+  "By id or key."
+  id: IdFilter
+  space: IdFilter
   project: IdFilter
+  """
+  ` + "`" + `Query.issues` + "`" + ` and ` + "`" + `searchIssues` + "`" + ` leave archived projects out unless the filter has this or names the project or the issue.
+  For both kinds, give ` + "`" + `or: [{projectArchived: true}, {projectArchived: false}]` + "`" + `.
+  """
+  projectArchived: Boolean
   type: IdFilter
   status: IdFilter
   statusCategory: [StatusCategory!]
@@ -1434,11 +1468,19 @@ input IssueFilter {
   "` + "`" + `in` + "`" + ` matches an issue with any of the labels."
   label: IdFilter
   parent: IdFilter
+  "Matches the descendants of these issues, at any depth."
+  ancestor: IdFilter
+  link: LinkFilter
+  isBlocked: Boolean
   sprint: IdFilter
+  sprintState: [SprintState!]
+  estimate: NumberFilter
   startDate: DateFilter
   dueDate: DateFilter
   createdAt: DateTimeFilter
   updatedAt: DateTimeFilter
+  startedAt: DateTimeFilter
+  completedAt: DateTimeFilter
   "Literal text in the title or description, whatever its letter case and accents; or the issue's key."
   text: String
   customField: CustomFieldFilter
@@ -1454,12 +1496,21 @@ input IdFilter {
   isEmpty: Boolean
 }
 
+"Matches an issue with any link for which all of these hold."
+input LinkFilter {
+  type: IdFilter
+  direction: LinkDirection
+  "The issue at the other end."
+  issue: IssueFilter
+}
+
 input NumberFilter {
   eq: Float
   lt: Float
   lte: Float
   gt: Float
   gte: Float
+  isEmpty: Boolean
 }
 
 input DateFilter {
@@ -1476,6 +1527,7 @@ input DateTimeFilter {
   lte: DateTime
   gt: DateTime
   gte: DateTime
+  isEmpty: Boolean
 }
 
 input TextFilter {
@@ -1509,10 +1561,16 @@ enum IssueOrderField {
   NUMBER
   TITLE
   PRIORITY
+  ESTIMATE
+  "By category, then by name. Within a status, project by project in the order of ranks."
+  STATUS
+  "By name. A person's issues go project by project and status by status, in the order of ranks."
+  ASSIGNEE
   START_DATE
   DUE_DATE
   CREATED_AT
   UPDATED_AT
+  COMPLETED_AT
   "Text sorts as in a dictionary, options as their field lists them, and people by name."
   CUSTOM_FIELD
 }
@@ -2629,6 +2687,8 @@ func (ec *executionContext) childFields_Issue(ctx context.Context, field graphql
 		return ec.fieldContext_Issue_children(ctx, field)
 	case "links":
 		return ec.fieldContext_Issue_links(ctx, field)
+	case "isBlocked":
+		return ec.fieldContext_Issue_isBlocked(ctx, field)
 	case "attachments":
 		return ec.fieldContext_Issue_attachments(ctx, field)
 	case "comments":
@@ -2665,6 +2725,8 @@ func (ec *executionContext) childFields_IssueConnection(ctx context.Context, fie
 		return ec.fieldContext_IssueConnection_pageInfo(ctx, field)
 	case "totalCount":
 		return ec.fieldContext_IssueConnection_totalCount(ctx, field)
+	case "estimateSum":
+		return ec.fieldContext_IssueConnection_estimateSum(ctx, field)
 	case "groups":
 		return ec.fieldContext_IssueConnection_groups(ctx, field)
 	}
@@ -2689,6 +2751,10 @@ func (ec *executionContext) childFields_IssueGroup(ctx context.Context, field gr
 		return ec.fieldContext_IssueGroup_name(ctx, field)
 	case "count":
 		return ec.fieldContext_IssueGroup_count(ctx, field)
+	case "estimateSum":
+		return ec.fieldContext_IssueGroup_estimateSum(ctx, field)
+	case "issues":
+		return ec.fieldContext_IssueGroup_issues(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type IssueGroup", field.Name)
 }
@@ -2811,6 +2877,8 @@ func (ec *executionContext) childFields_LinkType(ctx context.Context, field grap
 		return ec.fieldContext_LinkType_outward(ctx, field)
 	case "inward":
 		return ec.fieldContext_LinkType_inward(ctx, field)
+	case "blocking":
+		return ec.fieldContext_LinkType_blocking(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type LinkType", field.Name)
 }
@@ -3504,6 +3572,28 @@ func (ec *executionContext) field_IssueConnection_groups_args(ctx context.Contex
 		return nil, err
 	}
 	args["customFieldId"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_IssueGroup_issues_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
 	return args, nil
 }
 
@@ -9162,6 +9252,52 @@ func (ec *executionContext) resolveBatch_Issue_links(ctx context.Context, field 
 	)
 }
 
+func (ec *executionContext) _Issue_isBlocked(ctx context.Context, field graphql.CollectedField, obj *issue.Issue) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Issue_isBlocked(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_Issue_isBlocked(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Issue_isBlocked(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Issue", field, true, true, "Boolean")
+}
+func (ec *executionContext) resolveBatch_Issue_isBlocked(ctx context.Context, field graphql.CollectedField, obj *issue.Issue) (any, error) {
+	resolver := ec.Resolvers.Issue()
+	if batch, ok := graphql.BatchParentsFor[*issue.Issue](ctx, "Issue"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.IsBlocked(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[bool](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"Issue.isBlocked",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.IsBlocked(ctx, []*issue.Issue{obj})
+	return graphql.ResolveBatchSingleResult[bool](
+		ctx,
+		results,
+		err,
+		"Issue.isBlocked",
+	)
+}
+
 func (ec *executionContext) _Issue_attachments(ctx context.Context, field graphql.CollectedField, obj *issue.Issue) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -9721,6 +9857,52 @@ func (ec *executionContext) fieldContext_IssueConnection_totalCount(_ context.Co
 	return graphql.NewScalarFieldContext("IssueConnection", field, true, false, "Int")
 }
 
+func (ec *executionContext) _IssueConnection_estimateSum(ctx context.Context, field graphql.CollectedField, obj *model.IssueConnection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_IssueConnection_estimateSum(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_IssueConnection_estimateSum(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_IssueConnection_estimateSum(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("IssueConnection", field, true, true, "Float")
+}
+func (ec *executionContext) resolveBatch_IssueConnection_estimateSum(ctx context.Context, field graphql.CollectedField, obj *model.IssueConnection) (any, error) {
+	resolver := ec.Resolvers.IssueConnection()
+	if batch, ok := graphql.BatchParentsFor[*model.IssueConnection](ctx, "IssueConnection"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.EstimateSum(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[float64](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"IssueConnection.estimateSum",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.EstimateSum(ctx, []*model.IssueConnection{obj})
+	return graphql.ResolveBatchSingleResult[float64](
+		ctx,
+		results,
+		err,
+		"IssueConnection.estimateSum",
+	)
+}
+
 func (ec *executionContext) _IssueConnection_groups(ctx context.Context, field graphql.CollectedField, obj *model.IssueConnection) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -9912,6 +10094,119 @@ func (ec *executionContext) fieldContext_IssueGroup_count(_ context.Context, fie
 	return graphql.NewScalarFieldContext("IssueGroup", field, false, false, "Int")
 }
 
+func (ec *executionContext) _IssueGroup_estimateSum(ctx context.Context, field graphql.CollectedField, obj *query.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_IssueGroup_estimateSum(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_IssueGroup_estimateSum(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_IssueGroup_estimateSum(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("IssueGroup", field, true, true, "Float")
+}
+func (ec *executionContext) resolveBatch_IssueGroup_estimateSum(ctx context.Context, field graphql.CollectedField, obj *query.Group) (any, error) {
+	resolver := ec.Resolvers.IssueGroup()
+	if batch, ok := graphql.BatchParentsFor[*query.Group](ctx, "IssueGroup"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.EstimateSum(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[float64](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"IssueGroup.estimateSum",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.EstimateSum(ctx, []*query.Group{obj})
+	return graphql.ResolveBatchSingleResult[float64](
+		ctx,
+		results,
+		err,
+		"IssueGroup.estimateSum",
+	)
+}
+
+func (ec *executionContext) _IssueGroup_issues(ctx context.Context, field graphql.CollectedField, obj *query.Group) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_IssueGroup_issues(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_IssueGroup_issues(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.IssueConnection) graphql.Marshaler {
+			return ec.marshalNIssueConnection2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐIssueConnection(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_IssueGroup_issues(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "IssueGroup",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_IssueConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_IssueGroup_issues_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+func (ec *executionContext) resolveBatch_IssueGroup_issues(ctx context.Context, field graphql.CollectedField, obj *query.Group) (any, error) {
+	resolver := ec.Resolvers.IssueGroup()
+	fc := graphql.GetFieldContext(ctx)
+	if batch, ok := graphql.BatchParentsFor[*query.Group](ctx, "IssueGroup"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.Issues(ctx, batch.Parents, fc.Args["first"].(*int), fc.Args["after"].(*string))
+		})
+		return graphql.ResolveBatchGroupResult[*model.IssueConnection](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"IssueGroup.issues",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.Issues(ctx, []*query.Group{obj}, fc.Args["first"].(*int), fc.Args["after"].(*string))
+	return graphql.ResolveBatchSingleResult[*model.IssueConnection](
+		ctx,
+		results,
+		err,
+		"IssueGroup.issues",
+	)
+}
+
 func (ec *executionContext) _IssueLink_id(ctx context.Context, field graphql.CollectedField, obj *link.End) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -10025,8 +10320,8 @@ func (ec *executionContext) _IssueLink_direction(ctx context.Context, field grap
 			return obj.Direction, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v link.Direction) graphql.Marshaler {
-			return ec.marshalNLinkDirection2githubᚗcomᚋdocketᚋdocketᚋstoreᚋlinkᚐDirection(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v issue.LinkDirection) graphql.Marshaler {
+			return ec.marshalNLinkDirection2githubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐLinkDirection(ctx, selections, v)
 		},
 		true,
 		true,
@@ -10699,6 +10994,29 @@ func (ec *executionContext) _LinkType_inward(ctx context.Context, field graphql.
 }
 func (ec *executionContext) fieldContext_LinkType_inward(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("LinkType", field, false, false, "String")
+}
+
+func (ec *executionContext) _LinkType_blocking(ctx context.Context, field graphql.CollectedField, obj *catalog.LinkType) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LinkType_blocking(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Blocking, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LinkType_blocking(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LinkType", field, false, false, "Boolean")
 }
 
 func (ec *executionContext) _LinkTypePayload_linkType(ctx context.Context, field graphql.CollectedField, obj *model.LinkTypePayload) (ret graphql.Marshaler) {
@@ -21848,7 +22166,11 @@ func (ec *executionContext) unmarshalInputCreateLinkTypeInput(ctx context.Contex
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"spaceId", "name", "outward", "inward"}
+	if _, present := asMap["blocking"]; !present {
+		asMap["blocking"] = false
+	}
+
+	fieldsInOrder := [...]string{"spaceId", "name", "outward", "inward", "blocking"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -21883,6 +22205,13 @@ func (ec *executionContext) unmarshalInputCreateLinkTypeInput(ctx context.Contex
 				return it, err
 			}
 			it.Inward = data
+		case "blocking":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("blocking"))
+			data, err := ec.unmarshalNBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Blocking = data
 		}
 	}
 	return it, nil
@@ -22548,7 +22877,7 @@ func (ec *executionContext) unmarshalInputDateTimeFilter(ctx context.Context, ob
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"lt", "lte", "gt", "gte"}
+	fieldsInOrder := [...]string{"lt", "lte", "gt", "gte", "isEmpty"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -22583,6 +22912,13 @@ func (ec *executionContext) unmarshalInputDateTimeFilter(ctx context.Context, ob
 				return it, err
 			}
 			it.Gte = data
+		case "isEmpty":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("isEmpty"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.IsEmpty = data
 		}
 	}
 	return it, nil
@@ -23487,7 +23823,7 @@ func (ec *executionContext) unmarshalInputIssueFilter(ctx context.Context, obj a
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"and", "or", "not", "query", "project", "type", "status", "statusCategory", "priority", "assignee", "reporter", "label", "parent", "sprint", "startDate", "dueDate", "createdAt", "updatedAt", "text", "customField"}
+	fieldsInOrder := [...]string{"and", "or", "not", "query", "id", "space", "project", "projectArchived", "type", "status", "statusCategory", "priority", "assignee", "reporter", "label", "parent", "ancestor", "link", "isBlocked", "sprint", "sprintState", "estimate", "startDate", "dueDate", "createdAt", "updatedAt", "startedAt", "completedAt", "text", "customField"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -23522,6 +23858,20 @@ func (ec *executionContext) unmarshalInputIssueFilter(ctx context.Context, obj a
 				return it, err
 			}
 			it.Query = data
+		case "id":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("id"))
+			data, err := ec.unmarshalOIdFilter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐIDFilter(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ID = data
+		case "space":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("space"))
+			data, err := ec.unmarshalOIdFilter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐIDFilter(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Space = data
 		case "project":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("project"))
 			data, err := ec.unmarshalOIdFilter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐIDFilter(ctx, v)
@@ -23529,6 +23879,13 @@ func (ec *executionContext) unmarshalInputIssueFilter(ctx context.Context, obj a
 				return it, err
 			}
 			it.Project = data
+		case "projectArchived":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("projectArchived"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ProjectArchived = data
 		case "type":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("type"))
 			data, err := ec.unmarshalOIdFilter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐIDFilter(ctx, v)
@@ -23585,6 +23942,27 @@ func (ec *executionContext) unmarshalInputIssueFilter(ctx context.Context, obj a
 				return it, err
 			}
 			it.Parent = data
+		case "ancestor":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("ancestor"))
+			data, err := ec.unmarshalOIdFilter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐIDFilter(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Ancestor = data
+		case "link":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("link"))
+			data, err := ec.unmarshalOLinkFilter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐLinkFilter(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Link = data
+		case "isBlocked":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("isBlocked"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.IsBlocked = data
 		case "sprint":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("sprint"))
 			data, err := ec.unmarshalOIdFilter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐIDFilter(ctx, v)
@@ -23592,6 +23970,20 @@ func (ec *executionContext) unmarshalInputIssueFilter(ctx context.Context, obj a
 				return it, err
 			}
 			it.Sprint = data
+		case "sprintState":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("sprintState"))
+			data, err := ec.unmarshalOSprintState2ᚕgithubᚗcomᚋdocketᚋdocketᚋstoreᚋsprintᚐStateᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.SprintState = data
+		case "estimate":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("estimate"))
+			data, err := ec.unmarshalONumberFilter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐNumberFilter(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Estimate = data
 		case "startDate":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("startDate"))
 			data, err := ec.unmarshalODateFilter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐDateFilter(ctx, v)
@@ -23620,6 +24012,20 @@ func (ec *executionContext) unmarshalInputIssueFilter(ctx context.Context, obj a
 				return it, err
 			}
 			it.UpdatedAt = data
+		case "startedAt":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("startedAt"))
+			data, err := ec.unmarshalODateTimeFilter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐDateTimeFilter(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.StartedAt = data
+		case "completedAt":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("completedAt"))
+			data, err := ec.unmarshalODateTimeFilter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐDateTimeFilter(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.CompletedAt = data
 		case "text":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("text"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
@@ -23851,6 +24257,62 @@ func UnmarshalIssuePatch(ctx context.Context, raw any) (issue.Patch, error) {
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputLinkFilter(ctx context.Context, obj any) (issue.LinkFilter, error) {
+	var it issue.LinkFilter
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"type", "direction", "issue"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "type":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("type"))
+			data, err := ec.unmarshalOIdFilter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐIDFilter(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Type = data
+		case "direction":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("direction"))
+			data, err := ec.unmarshalOLinkDirection2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐLinkDirection(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Direction = data
+		case "issue":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("issue"))
+			data, err := ec.unmarshalOIssueFilter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐFilter(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Issue = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalLinkFilter unmarshals raw into the LinkFilter input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalLinkFilter(ctx context.Context, raw any) (issue.LinkFilter, error) {
+	var out issue.LinkFilter
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "LinkFilter", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputLinkIssuesInput(ctx context.Context, obj any) (link.CreateInput, error) {
 	var it link.CreateInput
 	if obj == nil {
@@ -23995,7 +24457,7 @@ func (ec *executionContext) unmarshalInputNumberFilter(ctx context.Context, obj 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"eq", "lt", "lte", "gt", "gte"}
+	fieldsInOrder := [...]string{"eq", "lt", "lte", "gt", "gte", "isEmpty"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -24037,6 +24499,13 @@ func (ec *executionContext) unmarshalInputNumberFilter(ctx context.Context, obj 
 				return it, err
 			}
 			it.Gte = data
+		case "isEmpty":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("isEmpty"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.IsEmpty = data
 		}
 	}
 	return it, nil
@@ -25350,7 +25819,7 @@ func (ec *executionContext) unmarshalInputUpdateLinkTypeInput(ctx context.Contex
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"id", "name", "outward", "inward"}
+	fieldsInOrder := [...]string{"id", "name", "outward", "inward", "blocking"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -25385,6 +25854,13 @@ func (ec *executionContext) unmarshalInputUpdateLinkTypeInput(ctx context.Contex
 				return it, err
 			}
 			it.Inward = data
+		case "blocking":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("blocking"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Blocking = data
 		}
 	}
 	return it, nil
@@ -27419,6 +27895,12 @@ func (ec *executionContext) _Issue(ctx context.Context, sel ast.SelectionSet, ob
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Issue_links(ctx, field, obj)
 				})
+		case "isBlocked":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Issue_isBlocked(ctx, field, obj)
+				})
 		case "attachments":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -27527,6 +28009,12 @@ func (ec *executionContext) _IssueConnection(ctx context.Context, sel ast.Select
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "estimateSum":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._IssueConnection_estimateSum(ctx, field, obj)
+				})
 		case "groups":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -27602,18 +28090,30 @@ func (ec *executionContext) _IssueGroup(ctx context.Context, sel ast.SelectionSe
 		case "key":
 			out.Values[i] = ec._IssueGroup_key(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "name":
 			out.Values[i] = ec._IssueGroup_name(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "count":
 			out.Values[i] = ec._IssueGroup_count(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "estimateSum":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._IssueGroup_estimateSum(ctx, field, obj)
+				})
+		case "issues":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._IssueGroup_issues(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -28061,6 +28561,11 @@ func (ec *executionContext) _LinkType(ctx context.Context, sel ast.SelectionSet,
 			}
 		case "inward":
 			out.Values[i] = ec._LinkType_inward(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "blocking":
+			out.Values[i] = ec._LinkType_blocking(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -32009,6 +32514,7 @@ func (ec *executionContext) unmarshalNIssueFilter2ᚖgithubᚗcomᚋseedᚑ72c25
 }
 
 func (ec *executionContext) marshalNIssueGroup2ᚕᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚋqueryᚐGroupᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.Group) graphql.Marshaler {
+	ctx = graphql.WithBatchParents(ctx, "IssueGroup", v, nil)
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
@@ -32172,13 +32678,13 @@ func (ec *executionContext) marshalNLabel2ᚖgithubᚗcomᚋdocketᚋdo
 	return ec._Label(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNLinkDirection2githubᚗcomᚋdocketᚋdocketᚋstoreᚋlinkᚐDirection(ctx context.Context, v any) (link.Direction, error) {
+func (ec *executionContext) unmarshalNLinkDirection2githubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐLinkDirection(ctx context.Context, v any) (issue.LinkDirection, error) {
 	tmp, err := graphql.UnmarshalString(v)
-	res := link.Direction(tmp)
+	res := issue.LinkDirection(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNLinkDirection2githubᚗcomᚋdocketᚋdocketᚋstoreᚋlinkᚐDirection(ctx context.Context, sel ast.SelectionSet, v link.Direction) graphql.Marshaler {
+func (ec *executionContext) marshalNLinkDirection2githubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐLinkDirection(ctx context.Context, sel ast.SelectionSet, v issue.LinkDirection) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -33602,6 +34108,33 @@ func (ec *executionContext) marshalOLabelPayload2ᚖgithubᚗcomᚋseedᚑ72c254
 		return graphql.Null
 	}
 	return ec._LabelPayload(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOLinkDirection2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐLinkDirection(ctx context.Context, v any) (*issue.LinkDirection, error) {
+	if v == nil {
+		return nil, nil
+	}
+	tmp, err := graphql.UnmarshalString(v)
+	res := issue.LinkDirection(tmp)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOLinkDirection2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐLinkDirection(ctx context.Context, sel ast.SelectionSet, v *issue.LinkDirection) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(*v))
+	return res
+}
+
+func (ec *executionContext) unmarshalOLinkFilter2ᚖgithubᚗcomᚋdocketᚋdocketᚋstoreᚋissueᚐLinkFilter(ctx context.Context, v any) (*issue.LinkFilter, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputLinkFilter(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalOLinkTypePayload2ᚖgithubᚗcomᚋdocketᚋdocketᚋgraphᚋmodelᚐLinkTypePayload(ctx context.Context, sel ast.SelectionSet, v *model.LinkTypePayload) graphql.Marshaler {

@@ -100,3 +100,12 @@ type IssueConnection struct {
 	Listing *query.Listing
 	List    int
 }
+
+// IssueConnections returns a connection for each list of a listing.
+func IssueConnections(ctx context.Context, listing *query.Listing) []*IssueConnection {
+	lists := make([]*IssueConnection, listing.Len())
+	for n, connection := range Connections(ctx, listing.Listing, len(lists)) {
+		lists[n] = &IssueConnection{connection, listing, n}
+	}
+	return lists
+}

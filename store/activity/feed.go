@@ -80,7 +80,11 @@ func (f *feed) compile(ctx context.Context, filter *Filter) (err error) {
 		f.conditions = append(f.conditions, store.SQL("a.kind = ANY(?)", f.kinds))
 	}
 	f.conditions = append(f.conditions, query.Compare("a.created_at", filter.CreatedAt)...)
-	f.issues, err = query.Match(ctx, f.tx, "filter.issue", filter.Issue)
+	everywhere, err := query.Everywhere(ctx, f.tx)
+	if err != nil {
+		return err
+	}
+	f.issues, err = query.Match(ctx, f.tx, everywhere, "filter.issue", filter.Issue)
 	return err
 }
 

@@ -65,7 +65,10 @@ func DeleteLabel(ctx context.Context, tx *store.Tx, in DeleteLabelInput) (store.
 
 // UpdateLinkType changes a link type. Wording both ends alike is IN_USE where that would make two links one. It needs ADMIN.
 func UpdateLinkType(ctx context.Context, tx *store.Tx, in catalog.UpdateLinkTypeInput) (*catalog.LinkType, error) {
-	linkType, err := catalog.UpdateLinkType(ctx, tx, in)
+	linkType, flipped, err := catalog.UpdateLinkType(ctx, tx, in)
+	if err == nil && flipped {
+		err = issue.TellBlockedBy(ctx, tx, linkType)
+	}
 	if err != nil || !linkType.Symmetric() {
 		return linkType, err
 	}
@@ -87,6 +90,9 @@ func DeleteLinkType(ctx context.Context, tx *store.Tx, in DeleteInput) (store.ID
 	if heir == nil {
 		err = unused(ctx, tx, "link type", linkType.Name, "Name a replacement, or remove the links.", issue.LinkedBy(linkType.ID))
 	} else {
+		if heir.Blocking != linkType.Blocking {
+			err = issue.TellBlockedBy(ctx, tx, linkType)
+		}
 		tx.Queue(store.SQL(`UPDATE stored_link AS l SET type_id = ?1 WHERE type_id = ?0
 			AND NOT EXISTS (SELECT FROM stored_link WHERE (source_id, target_id, type_id) = (l.source_id, l.target_id, ?1))
 			AND NOT EXISTS (SELECT FROM stored_link WHERE ?2 AND (source_id, target_id) = (l.target_id, l.source_id)

@@ -22,7 +22,7 @@ func UpdateStatus(ctx context.Context, tx *store.Tx, in catalog.UpdateStatusInpu
 	if err != nil {
 		return nil, err
 	}
-	return status, issue.Recategorize(ctx, tx, status.ID, former, store.Map(projects, store.IDOf)...)
+	return status, issue.Recategorize(ctx, tx, status, former, store.Map(projects, store.IDOf)...)
 }
 
 // DeleteStatus removes a status. A replacement takes its place in issues, workflows and columns. It needs ADMIN.

@@ -38,7 +38,7 @@ func AddDefaults(ctx context.Context, tx *store.Tx, space store.ID) error {
 		tx.Queue(store.Bun.NewUpdate().Table("issue_type").Set("is_default = true").Where("id = ?", ByName(types, "Task").ID))
 	}
 	_, err = addMissing(ctx, tx, LinkTypes, space, []*LinkType{
-		{Named: named(space, "blocks"), Outward: "blocks", Inward: "is blocked by"},
+		{Named: named(space, "blocks"), Outward: "blocks", Inward: "is blocked by", Blocking: true},
 		{Named: named(space, "relates to"), Outward: "relates to", Inward: "relates to"},
 		{Named: named(space, "duplicates"), Outward: "duplicates", Inward: "is duplicated by"},
 	})

@@ -16,6 +16,8 @@ type LinkType struct {
 	Named
 	Outward string
 	Inward  string
+	// Blocking has an open source hold up its target.
+	Blocking bool
 }
 
 // Symmetric reports whether a link of the type reads the same from both ends.
@@ -26,10 +28,11 @@ var LinkTypes = store.NewCached[LinkType]("link type", oldestFirst)
 
 // CreateLinkTypeInput describes a new link type.
 type CreateLinkTypeInput struct {
-	SpaceID string
-	Name    string
-	Outward string
-	Inward  string
+	SpaceID  string
+	Name     string
+	Outward  string
+	Inward   string
+	Blocking bool
 }
 
 // CreateLinkType adds a link type to a space. It needs ADMIN.
@@ -40,30 +43,39 @@ func CreateLinkType(ctx context.Context, tx *store.Tx, in CreateLinkTypeInput) (
 	}
 	var check store.Check
 	linkType := &LinkType{
-		Named:   named(space, check.Name("name", in.Name)),
-		Outward: check.Name("outward", in.Outward),
-		Inward:  check.Name("inward", in.Inward),
+		Named:    named(space, check.Name("name", in.Name)),
+		Outward:  check.Name("outward", in.Outward),
+		Inward:   check.Name("inward", in.Inward),
+		Blocking: in.Blocking,
 	}
 	return save(ctx, tx, LinkTypes, linkType, check.Err)
 }
 
 // UpdateLinkTypeInput holds what is to change in a link type.
 type UpdateLinkTypeInput struct {
-	ID      string
-	Name    *string
-	Outward *string
-	Inward  *string
+	ID       string
+	Name     *string
+	Outward  *string
+	Inward   *string
+	Blocking *bool
 }
 
-// UpdateLinkType changes a link type. The caller sees to its links. It needs ADMIN.
-func UpdateLinkType(ctx context.Context, tx *store.Tx, in UpdateLinkTypeInput) (*LinkType, error) {
-	linkType, err := EditAs(ctx, tx, LinkTypes, in.ID, access.Admin, change.NamesOnly)
+// UpdateLinkType changes a link type, and reports whether Blocking has flipped. The caller sees to its links. It needs ADMIN.
+func UpdateLinkType(ctx context.Context, tx *store.Tx, in UpdateLinkTypeInput) (linkType *LinkType, flipped bool, err error) {
+	linkType, err = EditAs(ctx, tx, LinkTypes, in.ID, access.Admin, func(t *LinkType) change.Kind {
+		flipped = in.Blocking != nil && *in.Blocking != t.Blocking
+		return change.MovesCardsIf(flipped)
+	})
 	if err != nil {
-		return nil, err
+		return nil, false, err
+	}
+	if flipped {
+		linkType.Blocking = *in.Blocking
 	}
 	var check store.Check
 	check.PatchName("name", &linkType.Name, in.Name)
 	check.PatchName("outward", &linkType.Outward, in.Outward)
 	check.PatchName("inward", &linkType.Inward, in.Inward)
-	return save(ctx, tx, LinkTypes, linkType, check.Err)
+	linkType, err = save(ctx, tx, LinkTypes, linkType, check.Err)
+	return linkType, flipped, err
 }

@@ -42,13 +42,23 @@ func (h Holding) rewrite(ctx context.Context, tx *store.Tx, edit func(*Issue)) e
 
 // ReplaceStatus puts the issues of some projects that are in one status in another, whatever their workflow's transitions.
 func ReplaceStatus(ctx context.Context, tx *store.Tx, from, to *catalog.Status, projects ...store.ID) error {
+	if from.Category.Finished() != to.Category.Finished() {
+		if err := tellBlockedFrom(ctx, tx, from.ID, projects); err != nil {
+			return err
+		}
+	}
 	return InStatus(from.ID, projects...).rewrite(ctx, tx, func(i *Issue) { i.StatusID = to.ID })
 }
 
 // Recategorize follows a status's move out of a category. That corrects what the status means, so the issues that are
 // or have been in it get their times from their history again. Changing it back undoes that.
-func Recategorize(ctx context.Context, tx *store.Tx, status store.ID, from catalog.Category, projects ...store.ID) error {
-	return everIn(status, projects).rewriteBatches(ctx, tx, func(e *editor, drafts []*draft) error { return e.correctTimes(ctx, drafts) })
+func Recategorize(ctx context.Context, tx *store.Tx, status *catalog.Status, from catalog.Category, projects ...store.ID) error {
+	if from.Finished() != status.Category.Finished() {
+		if err := tellBlockedFrom(ctx, tx, status.ID, projects); err != nil {
+			return err
+		}
+	}
+	return everIn(status.ID, projects).rewriteBatches(ctx, tx, func(e *editor, drafts []*draft) error { return e.correctTimes(ctx, drafts) })
 }
 
 // ReplaceType gives the issues of one type another. Their parents stay.

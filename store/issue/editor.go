@@ -28,6 +28,8 @@ type editor struct {
 	family    family
 
 	values field.Writes
+	// flipped holds the saved issues that tellBlocked has to follow.
+	flipped []*Issue
 }
 
 // state is an issue with all that the table of fields names.

@@ -22,11 +22,13 @@ type FieldDef struct {
 	Inputs []string
 	// Filters are its conditions in IssueFilter. Their Go types decide the SQL.
 	Filters []string
-	// Order sorts by it, on SortColumn where that is set, which holds the text in one letter case. It needs an index.
+	// Order sorts by it, on SortColumn where that is set, which holds the text in one letter case.
 	Order      OrderField
 	SortColumn string
-	// Grouping counts by it.
-	Grouping Grouping
+	// Unindexed is set where its filters and order have to read a whole project, which spares every drag an index.
+	Unindexed bool
+	// Grouping counts by it. Uncounted does so too, but has no facet in the table issue_count.
+	Grouping, Uncounted Grouping
 
 	// Where the Go fields are.
 	stored, patched, created []int
@@ -39,31 +41,34 @@ var Fields = bind([]*FieldDef{
 	{Key: "priority", Name: "Priority", Column: "priority", Type: priority, Input: "priority", Filters: []string{"priority"}, Order: "PRIORITY", Grouping: PerPriority},
 	{Key: "startDate", Name: "Start date", Column: "start_date", Type: date, Input: "startDate", Filters: []string{"startDate"}, Order: "START_DATE"},
 	{Key: "dueDate", Name: "Due date", Column: "due_date", Type: date, Input: "dueDate", Filters: []string{"dueDate"}, Order: "DUE_DATE"},
-	{Key: "estimate", Name: "Estimate", Column: "estimate", Type: amount, Input: "estimate"},
+	{Key: "estimate", Name: "Estimate", Column: "estimate", Type: amount, Input: "estimate", Filters: []string{"estimate"}, Order: "ESTIMATE", Unindexed: true},
 	{Key: "type", Name: "Type", Column: "type_id", Type: typeRef, Input: "typeId", Filters: []string{"type"}, Grouping: PerType},
-	{Key: "status", Name: "Status", Column: "status_id", Type: statusRef, Input: "statusId", Filters: []string{"status", "statusCategory"}, Grouping: PerStatus},
-	{Key: "assignee", Name: "Assignee", Column: "assignee_id", Type: personRef, Input: "assigneeId", Filters: []string{"assignee"}, Grouping: PerAssignee},
+	{
+		Key: "status", Name: "Status", Column: "status_id", Type: statusRef, Input: "statusId",
+		Filters: []string{"status", "statusCategory"}, Order: ByStatus, Grouping: PerStatus, Uncounted: PerStatusCategory,
+	},
+	{Key: "assignee", Name: "Assignee", Column: "assignee_id", Type: personRef, Input: "assigneeId", Filters: []string{"assignee"}, Order: ByAssignee, Grouping: PerAssignee},
 	{
 		Key: "labels", Name: "Labels", Column: "label_ids", Type: labelSet,
 		Inputs: []string{"labelIds", "addLabelIds", "removeLabelIds"}, Filters: []string{"label"}, Grouping: PerLabel,
 	},
 	{Key: "sprint", Name: "Sprint", Column: "sprint_id", Type: sprintRef, Input: "sprintId", Filters: []string{"sprint"}, Grouping: PerSprint},
-	{Key: "parent", Name: "Parent", Column: "parent_id", Type: parentRef, Input: "parentId", Filters: []string{"parent"}},
+	{Key: "parent", Name: "Parent", Column: "parent_id", Type: parentRef, Input: "parentId", Filters: []string{"parent"}, Uncounted: PerParent},
 	{
 		Key: "customFields", Type: customValues,
 		Inputs: []string{"customFields", "setCustomFields", "clearCustomFieldIds"}, Filters: []string{"customField"}, Order: ByCustomField, Grouping: PerCustomField,
 	},
 
 	// No patch sets these.
-	{Key: "project", Name: "Project", Column: "project_id", Type: projectRef, Filters: []string{"project"}},
+	{Key: "project", Name: "Project", Column: "project_id", Type: projectRef, Filters: []string{"project"}, Uncounted: PerProject},
 	{Key: "reporter", Column: "reporter_id", Type: ValueType{Refers: ToPerson}, Filters: []string{"reporter"}},
 	{Key: "key", Column: "key"},
 	{Key: "number", Column: "number", Order: "NUMBER"},
 	{Key: "rank", Column: "rank", Order: ByRank},
 	{Key: "createdAt", Column: "created_at", Filters: []string{"createdAt"}, Order: "CREATED_AT"},
 	{Key: "updatedAt", Column: "updated_at", Filters: []string{"updatedAt"}, Order: "UPDATED_AT"},
-	{Key: "startedAt", Column: "started_at", Type: importedTime},
-	{Key: "completedAt", Column: "completed_at", Type: importedTime},
+	{Key: "startedAt", Column: "started_at", Type: importedTime, Filters: []string{"startedAt"}},
+	{Key: "completedAt", Column: "completed_at", Type: importedTime, Filters: []string{"completedAt"}, Order: "COMPLETED_AT"},
 	{Key: "startUnknown", Column: "start_unknown"},
 	{Key: "deletedAt", Column: "deleted_at", Order: ByDeletedAt},
 	{Key: "deletedWith", Column: "deleted_with"},

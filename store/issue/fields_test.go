@@ -30,10 +30,11 @@ func TestTheTableOfFieldsHasEveryInputFilterOrderAndGroupingOfTheSchema(t *testi
 
 	assert.ElementsMatch(t, store.Unique(slices.Concat(named("IssuePatch"), named("CreateIssueInput", "id", "projectId"))),
 		inTable(func(f *issue.FieldDef) []string { return append([]string{f.Input}, f.Inputs...) }))
-	assert.ElementsMatch(t, named("IssueFilter", "and", "or", "not", "query"), inTable(func(f *issue.FieldDef) []string { return f.Filters }))
+	assert.ElementsMatch(t, named("IssueFilter", "and", "or", "not", "query", "id", "space", "projectArchived", "sprintState", "ancestor", "link", "isBlocked"),
+		inTable(func(f *issue.FieldDef) []string { return f.Filters }))
 	assert.ElementsMatch(t, append(named("IssueOrderField"), string(issue.ByDeletedAt)),
 		inTable(func(f *issue.FieldDef) []string { return []string{string(f.Order)} }))
-	assert.ElementsMatch(t, named("IssueGrouping"), inTable(func(f *issue.FieldDef) []string { return []string{string(f.Grouping)} }))
+	assert.ElementsMatch(t, named("IssueGrouping"), inTable(func(f *issue.FieldDef) []string { return []string{string(f.Grouping), string(f.Uncounted)} }))
 	for _, f := range issue.Fields {
 		if f.Input != "" {
 			assert.NotEmpty(t, f.Name, "%s can be changed, and so needs a name for the history", f.Key)

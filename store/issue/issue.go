@@ -49,8 +49,10 @@ type Issue struct {
 	StartUnknown bool
 	DeletedAt    *time.Time
 
-	// SortKey is set in a list that is sorted by a custom field.
+	// SortKey is set in a list that is sorted by a custom field, by status or by assignee.
 	SortKey *string `bun:",scanonly"`
+	// BlocksNothing is set where the issue was read with its lock, and is the source of no blocking link.
+	BlocksNothing bool `bun:",scanonly"`
 }
 
 // IDOf answers an issue's id.

@@ -27,7 +27,7 @@ func (l locking) queue(tx *store.Tx) func(context.Context) ([]*Issue, error) {
 	)
 	tx.QueueProjectLocks(store.SQL(`SELECT project_id FROM stored_issue WHERE id = ANY(?0)
 		UNION ALL SELECT unnest(?1::uuid[])`, l.ids, l.alsoProjects), &locked)
-	q := store.Select[Issue]().Where("id = ANY(?)", store.Bind(l.ids))
+	q := store.Select[Issue]().ColumnExpr("?TableColumns").ColumnExpr("?", blocksNothing).Where("id = ANY(?)", store.Bind(l.ids))
 	if l.trash {
 		WithTrash(q)
 	}

@@ -70,7 +70,7 @@ func Move(ctx context.Context, tx *store.Tx, in MoveInput) (*Moved, error) {
 		return nil, err
 	}
 	e.save(change.Change{Kind: change.IssueMoved}, d)
-	return moved, nil
+	return moved, e.tellBlocked(ctx)
 }
 
 func (e *editor) enterColumn(ctx context.Context, d *draft, ref string) (from, to *board.Column, err error) {

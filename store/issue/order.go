@@ -6,6 +6,8 @@ type OrderField string
 // The orders that code refers to.
 const (
 	ByRank        OrderField = "RANK"
+	ByStatus      OrderField = "STATUS"
+	ByAssignee    OrderField = "ASSIGNEE"
 	ByCustomField OrderField = "CUSTOM_FIELD"
 	// ByDeletedAt is the order of the trash, which clients cannot choose.
 	ByDeletedAt OrderField = "DELETED_AT"
@@ -32,11 +34,14 @@ type Grouping string
 
 // The things that issues can be counted by.
 const (
-	PerStatus      Grouping = "STATUS"
-	PerAssignee    Grouping = "ASSIGNEE"
-	PerPriority    Grouping = "PRIORITY"
-	PerType        Grouping = "TYPE"
-	PerLabel       Grouping = "LABEL"
-	PerSprint      Grouping = "SPRINT"
-	PerCustomField Grouping = "CUSTOM_FIELD"
+	PerStatus         Grouping = "STATUS"
+	PerStatusCategory Grouping = "STATUS_CATEGORY"
+	PerProject        Grouping = "PROJECT"
+	PerParent         Grouping = "PARENT"
+	PerAssignee       Grouping = "ASSIGNEE"
+	PerPriority       Grouping = "PRIORITY"
+	PerType           Grouping = "TYPE"
+	PerLabel          Grouping = "LABEL"
+	PerSprint         Grouping = "SPRINT"
+	PerCustomField    Grouping = "CUSTOM_FIELD"
 )

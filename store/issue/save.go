@@ -17,6 +17,9 @@ func (e *editor) save(like change.Change, drafts ...*draft) {
 			continue
 		}
 		changes = append(changes, c)
+		if !like.Bulk && e.flips(d) {
+			e.flipped = append(e.flipped, d.Issue)
+		}
 		if d.Title != d.before.Title || differ(d.Description, d.before.Description) {
 			e.tx.Queue(store.Bun.NewUpdate().Model(textOf(d.Issue, d.Description)).WherePK())
 		}

@@ -92,7 +92,7 @@ func Transfer(ctx context.Context, tx *store.Tx, in TransferInput) ([]*Issue, er
 	}
 	live := store.Filter(tree, func(i *Issue) bool { return i.DeletedAt == nil })
 	slices.SortFunc(live, rootFirst(root.ID))
-	return live, nil
+	return live, e.tellBlocked(ctx)
 }
 
 func (e *editor) transfer(ctx context.Context, tree []*Issue, root *Issue, target *project.Project, h *head, mappings []*StatusMapping) error {

@@ -74,7 +74,10 @@ func update(ctx context.Context, tx *store.Tx, issues []*Issue, patch *Patch, bl
 	if err != nil {
 		return err
 	}
-	return e.updateInParts(ctx, e.drafts(issues, patch), blame)
+	if err := e.updateInParts(ctx, e.drafts(issues, patch), blame); err != nil {
+		return err
+	}
+	return e.tellBlocked(ctx)
 }
 
 // edit applies each draft's patch, and then checks the outcome.

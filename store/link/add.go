@@ -27,7 +27,7 @@ func AddMissing(ctx context.Context, tx *store.Tx, wanted []Wanted) (int, error)
 	exists := map[pair]bool{}
 	for n, id := range sources {
 		for _, end := range ends[n] {
-			if end.Direction == Outward {
+			if end.Direction == issue.Outward {
 				exists[pair{end.TypeID, id, end.OtherID}] = true
 			} else {
 				exists[pair{end.TypeID, end.OtherID, id}] = true

@@ -25,20 +25,11 @@ type Link struct {
 	TargetID store.ID
 }
 
-// Direction says which end a link is seen from.
-type Direction string
-
-// The source sees a link outward, and the target inward.
-const (
-	Outward Direction = "OUTWARD"
-	Inward  Direction = "INWARD"
-)
-
 // End is a link as one of its issues sees it.
 type End struct {
 	LinkID    store.ID
 	TypeID    store.ID
-	Direction Direction
+	Direction issue.LinkDirection
 	// OtherID is the issue at the other end.
 	OtherID store.ID
 }
@@ -88,7 +79,7 @@ func Create(ctx context.Context, tx *store.Tx, in CreateInput) (*End, error) {
 	l := &Link{ID: store.NewID(), SpaceID: source.SpaceID, TypeID: linkType.ID, SourceID: source.ID, TargetID: target.ID}
 	store.Insert(tx, l)
 	change.Record(tx, changes(linkType, source, target, true)...)
-	return &End{LinkID: l.ID, TypeID: l.TypeID, Direction: Outward, OtherID: l.TargetID}, nil
+	return &End{LinkID: l.ID, TypeID: l.TypeID, Direction: issue.Outward, OtherID: l.TargetID}, nil
 }
 
 // DeleteInput names a link.

@@ -45,7 +45,11 @@ func (s *inDatabase) order() store.Order[*issue.Issue] {
 }
 
 func (s *inDatabase) page(ctx context.Context, window *store.Window[*issue.Issue]) (none store.Page[*issue.Issue], err error) {
-	if s.matches, err = query.Match(ctx, s.tx, "filter", s.filter); err != nil {
+	scope, err := query.Current(ctx, s.tx, s.words.Keys()...)
+	if err != nil {
+		return none, err
+	}
+	if s.matches, err = query.Match(ctx, s.tx, scope, "filter", s.filter); err != nil {
 		return none, err
 	}
 	s.passing = sync.OnceValues(func() (c candidates, err error) {

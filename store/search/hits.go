@@ -51,7 +51,7 @@ func (s *Service) Ask(ctx context.Context, db *store.DB, actor *access.Actor, in
 		r := request{Query: asked.text(), Tenant: actor.Tenant, Offset: int(offset), Limit: seek.Limit + spareHits}
 		r.confineTo(actor)
 		return nil, h.collect(ctx, s, r, seek.Limit, func(ids []store.ID) ([]store.ID, error) {
-			return store.Read(ctx, db, actor, func(tx *store.Tx) ([]store.ID, error) { return passing(ctx, tx, ids, asked.filter) })
+			return store.Read(ctx, db, actor, func(tx *store.Tx) ([]store.ID, error) { return passing(ctx, tx, ids, asked) })
 		})
 	})
 	return h
@@ -104,8 +104,8 @@ func (h *Hits) unseen(offset int, hits []hit) (ids []store.ID) {
 }
 
 // passing returns those of the ids that are of live issues within the actor's reach, and pass the filter.
-func passing(ctx context.Context, tx *store.Tx, ids []store.ID, filter *issue.Filter) ([]store.ID, error) {
-	matches, err := condition(ctx, tx, filter)
+func passing(ctx context.Context, tx *store.Tx, ids []store.ID, asked terms) ([]store.ID, error) {
+	matches, err := asked.condition(ctx, tx)
 	if err != nil {
 		return nil, err
 	}
@@ -115,8 +115,8 @@ func passing(ctx context.Context, tx *store.Tx, ids []store.ID, filter *issue.Fi
 }
 
 // page reads the hits as the actor, in the snapshot of the whole response.
-func (h *Hits) page(ctx context.Context, tx *store.Tx, window *store.Window[*issue.Issue], filter *issue.Filter) (store.Page[*issue.Issue], error) {
-	matches, err := condition(ctx, tx, filter)
+func (h *Hits) page(ctx context.Context, tx *store.Tx, window *store.Window[*issue.Issue], asked terms) (store.Page[*issue.Issue], error) {
+	matches, err := asked.condition(ctx, tx)
 	if err != nil {
 		return store.Page[*issue.Issue]{}, err
 	}

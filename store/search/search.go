@@ -90,7 +90,7 @@ func Issues(ctx context.Context, tx *store.Tx, hits *Hits, in Input) (*Result, e
 		case remoteErr != nil:
 			return nil, expired("The search service answers again")
 		default:
-			page, err := hits.page(ctx, tx, remoteWindow, asked.filter)
+			page, err := hits.page(ctx, tx, remoteWindow, asked)
 			return &Result{Page: page, Source: FromService, tx: tx, words: asked.words}, err
 		}
 	}
@@ -99,14 +99,6 @@ func Issues(ctx context.Context, tx *store.Tx, hits *Hits, in Input) (*Result, e
 	}
 	page, err := local.page(ctx, localWindow)
 	return &Result{Page: page, Source: FromDatabase, Count: local.count, tx: tx, words: asked.words}, err
-}
-
-func condition(ctx context.Context, tx *store.Tx, filter *issue.Filter) (store.Query, error) {
-	matches, err := query.Condition(ctx, tx, filter)
-	if matches == nil {
-		matches = store.SQL("true")
-	}
-	return matches, err
 }
 
 func expired(why string) error {

@@ -36,6 +36,11 @@ func (t *terms) require(more *issue.Filter) {
 	t.filter.And = append(slices.Clip(t.filter.And), more)
 }
 
+// condition returns the filter as a condition on the issue i.
+func (t terms) condition(ctx context.Context, tx *store.Tx) (store.Query, error) {
+	return query.CurrentCondition(ctx, tx, t.filter, t.words.Keys()...)
+}
+
 // text returns the words as the search service gets them.
 func (t terms) text() string {
 	return strings.Join(store.Map(t.words, func(word language.Word) string {

@@ -93,7 +93,7 @@ func (v *View) Issues(ctx context.Context, tx *store.Tx, filter *issue.Filter, a
 	if err != nil {
 		return nil, err
 	}
-	scope, err := query.Everywhere(ctx, tx)
+	scope, err := query.Current(ctx, tx)
 	if err != nil {
 		return nil, err
 	}

@@ -19,7 +19,9 @@ func (c *compiler) condition(at string, f *issue.FieldDef, given any) []store.Qu
 		}
 		return c.reference(at, f, given)
 	case *issue.DateFilter:
-		return append(emptiness(given.IsEmpty, store.SQL(column+" IS NOT NULL"), ""), compare(given.Range, column, itself)...)
+		return inRange(column, given.Range, given.IsEmpty)
+	case *issue.NumberFilter:
+		return inRange(column, given.Range, given.IsEmpty)
 	case *issue.DateTimeFilter:
 		return Compare(column, given)
 	case []issue.Priority:
@@ -41,7 +43,11 @@ func (c *compiler) condition(at string, f *issue.FieldDef, given any) []store.Qu
 
 // Compare returns the conditions that a filter, which may be nil, puts on a column of times.
 func Compare(column string, f *issue.DateTimeFilter) []store.Query {
-	return compare(store.Deref(f).Range, column, itself)
+	return inRange(column, store.Deref(f).Range, store.Deref(f).IsEmpty)
+}
+
+func inRange[T any](column string, r issue.Range[T], isEmpty *bool) []store.Query {
+	return append(emptiness(isEmpty, store.SQL(column+" IS NOT NULL"), ""), compare(r, column, itself)...)
 }
 
 // compare returns a range's comparisons with a column, whose values key spells.

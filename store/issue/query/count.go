@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/docket/docket/store"
@@ -16,7 +17,8 @@ type counter struct {
 	overcounts bool
 }
 
-// facet is what issue_count counts by: a Grouping, or the id of a custom field. It is empty for what is not counted.
+// facet is what issue_count counts by: a Grouping, the id of a custom field, or a column that may be null.
+// It is empty for what is not counted.
 type facet string
 
 // countedAs returns a priority as issue_count spells it.
@@ -45,12 +47,28 @@ func (g facet) emptiness(empty bool) *counter {
 	}
 }
 
+// valueless is emptiness(true) for a value that issues show only where a condition on their project holds. That may be nil.
+func (g facet) valueless(shown store.Query) *counter {
+	c := g.emptiness(true)
+	if shown != nil {
+		c.rows = store.SQL("? AND (facet = '' OR ?)", c.rows, shown)
+	}
+	return c
+}
+
+// inProject returns the condition that the counter has any issue in a part's project. PostgreSQL tests it once for each part.
+func (c *counter) inProject() store.Query {
+	return store.SQL("(SELECT sum("+c.amount+") FROM issue_count AS i WHERE i.project_id = part.project_id AND i.status_id = "+allStatuses+" AND ?) > 0", c.rows)
+}
+
 // storedCount returns the counter that counts the listing's issues, and the conditions on project and status that
 // go with it. The counter is nil where the issues have to be read.
 func (l *Listing) storedCount() (*counter, []store.Query) {
 	var counters []*counter
 	var rowConditions []store.Query
-	if l.scope.column == "sprint_id" {
+	if l.scope.lanes != nil {
+		return nil, nil
+	} else if l.scope.column == "sprint_id" {
 		counters = append(counters, &counter{rows: store.SQL("i.facet = 'SPRINT' AND i.value = part.key::text"), amount: "issues"})
 	} else if !l.scope.wide() {
 		return nil, nil
@@ -89,9 +107,41 @@ func (l *Listing) counts(ctx context.Context) ([]int, error) {
 	case t != nil:
 		q = l.scope.inCounts("coalesce(sum("+t.amount+"), 0) AS count", "()", t.rows, rowConditions...)
 	case l.scope.wide():
-		q = l.scope.countIn(l.all(), "count")
+		if all, exceptions := l.splitExceptions(); all != nil {
+			return countDifference(ctx, all, exceptions)
+		}
+		q = l.scope.aggregate(l.all(), "count(*)", "amount AS count")
 	default:
 		q = l.planned(l.scope.eachPart(l.matching().ColumnExpr("count(*)")))
 	}
 	return store.Counts(ctx, l.tx, len(l.scope.lists), q)
+}
+
+// splitExceptions takes a condition that most issues meet out of the filter, where issue_count can count the rest.
+// It returns the listing without that condition and the listing of the issues that fail it, or nil.
+func (l *Listing) splitExceptions() (all, exceptions *Listing) {
+	place := slices.IndexFunc(l.filter, func(condition store.Query) bool { return termOf(condition).except != nil })
+	if place < 0 {
+		return nil, nil
+	}
+	all, exceptions = new(*l), new(*l)
+	all.filter = slices.Delete(slices.Clone(l.filter), place, place+1)
+	if t, _ := all.storedCount(); t == nil {
+		return nil, nil
+	}
+	exceptions.filter = append([]store.Query{term{ids: termOf(l.filter[place]).except}}, all.filter...)
+	exceptions.driver.place = 0
+	return all, exceptions
+}
+
+func countDifference(ctx context.Context, all, exceptions *Listing) ([]int, error) {
+	counts, err := all.counts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	less, err := exceptions.counts(ctx)
+	for n := range less {
+		counts[n] -= less[n]
+	}
+	return counts, err
 }

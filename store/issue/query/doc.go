@@ -45,6 +45,11 @@
 //
 //	... WHERE (SELECT folded LIKE ALL('{%the%}') FROM issue_text WHERE issue_id = i.id) ORDER BY i.rank LIMIT 51
 //
+// # Swimlanes
+//
+// Counting groups tells which parts hold each value, and how many issues. A group's own list is those parts, each with
+// the value (Lanes). Short lists are found in one pass and sorted, and long ones are read in order as a board's are.
+//
 // # Keeping the planner on that path
 //
 // OFFSET 0 stops PostgreSQL from merging a subquery into the statement around it, and so fixes which side of a join looks

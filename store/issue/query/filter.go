@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -26,7 +27,10 @@ type compiler struct {
 	tx  *store.Tx
 	// projects is where a text or a value is looked up in its index. With nil, each issue's own is read.
 	projects []store.ID
-	parts    int
+	// wide is set where the list may hold any number of issues, and farEnd for the filter on the other end of a link.
+	wide, farEnd bool
+	asked        askedFor
+	parts        int
 }
 
 // Condition returns a filter as a condition on the issue i, for a statement about a few issues, or nil where it has none.
@@ -47,14 +51,15 @@ func Condition(ctx context.Context, tx *store.Tx, filter *issue.Filter) (store.Q
 
 // narrow takes what it can of a filter into the scope, and returns the rest as conditions that all have to hold.
 func narrow(ctx context.Context, tx *store.Tx, scope Scope, at string, filter *issue.Filter) (Scope, []store.Query, error) {
-	if filter == nil {
+	if filter == nil && !scope.current {
 		return scope, nil, nil
 	}
-	filter, err := language.Expand(ctx, tx, at, filter)
+	filter, err := language.Expand(ctx, tx, at, cmp.Or(filter, &issue.Filter{}))
 	if err != nil {
 		return scope, nil, err
 	}
-	c := &compiler{ctx: ctx, tx: tx}
+	c := &compiler{ctx: ctx, tx: tx, wide: scope.wide()}
+	c.asked = askedFor{projects: slices.Clone(store.Deref(filter.Project).In), issues: slices.Clone(scope.keys)}
 	if filter.Project != nil && filter.Project.In != nil && filter.Project.IsEmpty == nil {
 		projects := c.resolve(at+".project", filter.Project, c.projectIDs)
 		scope = scope.only(func(id store.ID) bool { return slices.Contains(projects, id) })
@@ -67,6 +72,9 @@ func narrow(ctx context.Context, tx *store.Tx, scope Scope, at string, filter *i
 	conditions := c.filter(at, filter, 1)
 	for _, t := range store.Map(conditions, termOf) {
 		scope = scope.only(func(id store.ID) bool { return t.within == nil || slices.Contains(t.within, id) })
+	}
+	if scope.current {
+		scope, conditions = c.hideArchives(scope, conditions)
 	}
 	return scope, conditions, c.Err
 }
@@ -94,6 +102,7 @@ func (c *compiler) conjuncts(at string, f *issue.Filter, depth int) (all []store
 	if c.Err != nil {
 		return nil
 	}
+	c.asked.add(f)
 	for n, inner := range f.And {
 		all = append(all, c.conjuncts(fmt.Sprintf("%s.and.%d", at, n), inner, depth+1)...)
 	}
@@ -111,9 +120,9 @@ func (c *compiler) conjuncts(at string, f *issue.Filter, depth int) (all []store
 	for _, field := range issue.Fields {
 		for _, name := range field.Filters {
 			if given := f.Condition(name); given != nil {
-				all = append(all, c.condition(at+"."+name, field, given)...)
+				all = append(all, onField(field, c.condition(at+"."+name, field, given))...)
 			}
 		}
 	}
-	return append(all, c.text(at+".text", f.TextOrKey, false)...)
+	return slices.Concat(all, c.relations(at, f, depth), c.text(at+".text", f.TextOrKey, false))
 }

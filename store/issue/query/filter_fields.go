@@ -45,12 +45,7 @@ func (c *compiler) valueThat(def *catalog.CustomField, condition store.Query) te
 		return t
 	}
 	matches := store.SQL("SELECT issue_id FROM custom_field_value AS v WHERE field_id = ? AND project_id = ANY(?) AND ?", def.ID, c.projects, condition)
-	ids, err := store.Values[store.ID](c.ctx, c.tx, store.Tailored(store.SQL("? LIMIT ?", matches, rareMatches+1)))
-	if c.Fail(err); len(ids) <= rareMatches {
-		return listed(ids)
-	}
-	t.ids = store.SQL("ARRAY(?)", matches)
-	return t
+	return c.lookUp(t.Query, matches, rareMatches)
 }
 
 func (c *compiler) customField(at string, f *issue.CustomFieldFilter) []store.Query {
@@ -81,7 +76,7 @@ func (c *compiler) customField(at string, f *issue.CustomFieldFilter) []store.Qu
 		choice, ids = *f.User, c.userIDs
 	}
 	var all []store.Query
-	for _, isEmpty := range []*bool{f.IsEmpty, date.IsEmpty, choice.IsEmpty} {
+	for _, isEmpty := range []*bool{f.IsEmpty, date.IsEmpty, store.Deref(f.Number).IsEmpty, choice.IsEmpty} {
 		if isEmpty != nil {
 			all = append(all, valueEmptiness(*isEmpty, store.SQL("? AND ?", valueIn(def), shown)))
 		}

@@ -32,30 +32,45 @@ func List(ctx context.Context, tx *store.Tx, scope Scope, filter *issue.Filter, 
 	if l.sort, err = sortingOf(ctx, tx, scope, order); err != nil {
 		return nil, err
 	}
-	if l.window, err = l.sort.Window(args); err != nil {
+	if err := l.open(ctx, args); err != nil {
 		return nil, err
 	}
-	if l.sort.byRank {
-		if err := rebalance.Translate(ctx, tx, "after", l.window.After); err != nil {
-			return nil, err
-		}
-		if err := rebalance.Translate(ctx, tx, "before", l.window.Before); err != nil {
-			return nil, err
-		}
-	}
-	l.Pages, l.Counts = l.pages, l.counts
+	l.Counts = l.counts
 	l.driver, err = l.findDriver(ctx)
 	return l, err
 }
 
+// Len returns the number of lists.
+func (l *Listing) Len() int { return len(l.scope.lists) }
+
+// open sets the window of the listing's pages.
+func (l *Listing) open(ctx context.Context, args store.PageArgs) (err error) {
+	l.Pages = l.pages
+	if l.window, err = l.sort.Window(args); err != nil || !l.sort.byRank && l.sort.runs == nil {
+		return err
+	}
+	translate := rebalance.Translate
+	if l.sort.runs != nil {
+		translate = translateInRun
+	}
+	if err := translate(ctx, l.tx, "after", l.window.After); err != nil {
+		return err
+	}
+	return translate(ctx, l.tx, "before", l.window.Before)
+}
+
 // matching starts a query for the issues of one part that pass the filter.
 func (l *Listing) matching() *bun.SelectQuery {
-	return l.scope.inPart(l.scope.issues()).Where("?", join(l.filter, "AND"))
+	q := l.scope.inPart(l.scope.issues()).Where("?", join(l.filter, "AND"))
+	for depth, lane := range l.scope.lanes {
+		q.Where("?", lane.holds(depth))
+	}
+	return q
 }
 
 // planned has a filtered statement planned for its values: a rare one wants its own index, a common one the order's.
 func (l *Listing) planned(q store.Query) store.Query {
-	if l.filter != nil {
+	if l.filter != nil || l.scope.lanes != nil {
 		return store.Tailored(q)
 	}
 	return q
@@ -70,13 +85,25 @@ func (l *Listing) pages(ctx context.Context) ([]store.Page[*issue.Issue], error)
 		}
 		scope, columns := l.scope, "?Columns"
 		keys := sortKeys{[]string{seek.Key, seek.Tie}, []string{"sort_value", "id"}}
-		if l.sort.byRank {
+		switch {
+		case l.sort.byRank:
 			scope, keys = boundRanks(scope, q, project, seek), sortKeys{[]string{"i.rank"}, []string{"project_id", "rank"}}
-		} else {
+		case seek.Key == inRuns.Key && sparse:
+			q, keys = l.sort.runs.all(q, seek), sortKeys{list: []string{inRuns.Key}}
+		case seek.Key == inRuns.Key:
+			q, keys = l.sort.runs.first(q, seek), sortKeys{[]string{inRuns.Key}, []string{inRuns.Key}}
+		default:
+			if l.sort.valueless != nil && seek.Key == valueless.Key && !sparse {
+				q.Where("?", l.sort.valueless.inProject())
+			}
 			l.sort.shape(q, seek.Stretch, sparse)
-			seek.Bound(q.ColumnExpr(seek.Key + " AS sort_value"))
+			if seek.Bound(q); l.sort.unindexed && seek.Key != valueless.Key && !sparse {
+				// Sorting ids alone takes half the time that whole rows do.
+				q = l.scope.issues().Where("i.id = ANY (ARRAY(?))", seek.Top(q.ColumnExpr("i.id"), keys.part...))
+			}
+			q.ColumnExpr(seek.Key + " AS sort_value")
 		}
-		if l.sort.byField {
+		if l.sort.byField || l.sort.runs != nil {
 			columns += ", sort_key"
 		}
 		return store.Lists[issue.Issue](ctx, l.tx, len(scope.lists), l.planned(read(scope, q.ColumnExpr("?TableColumns"), columns, seek, keys)))
@@ -90,8 +117,9 @@ type sortKeys struct{ part, list []string }
 func mergeParts(scope Scope, q *bun.SelectQuery, columns string, seek store.Seek, keys sortKeys) store.Query {
 	f := scope.flatten()
 	page := store.Select[issue.Issue]().ColumnExpr(columns).ModelTableExpr(
-		"LATERAL (SELECT i.* FROM unnest((?::uuid[])[list.first:list.last], (?::uuid[])[list.first:list.last]) AS part (project_id, key), LATERAL (?) AS i) AS i",
-		store.Bind(f.projects), store.Bind(f.keys), seek.Top(q, keys.part...))
+		`LATERAL (SELECT i.* FROM unnest((?::uuid[])[list.first:list.last], (?::uuid[])[list.first:list.last], (?::text[])[list.first:list.last])
+			AS part (project_id, key, lane), LATERAL (?) AS i) AS i`,
+		store.Bind(f.projects), store.Bind(f.keys), store.Bind(f.lanes), seek.Top(q, keys.part...))
 	return store.SQL("SELECT list.n, page.* FROM unnest(?::integer[], ?::integer[]) WITH ORDINALITY AS list (first, last, n), LATERAL (?) AS page",
 		f.from, f.to, seek.Top(page, keys.list...))
 }

@@ -9,16 +9,13 @@ import (
 	"github.com/docket/docket/store/issue"
 )
 
-// Matches is the issues outside the trash that the actor may read and that pass a filter, for a statement
+// Matches is the issues of Everywhere or Current that pass a filter, for a statement
 // about something else, such as their history.
 type Matches struct{ list *Listing }
 
 // Match compiles the filter in an input field. The filter may be nil.
-func Match(ctx context.Context, tx *store.Tx, at string, filter *issue.Filter) (*Matches, error) {
-	scope, err := Everywhere(ctx, tx)
-	if err != nil {
-		return nil, err
-	}
+func Match(ctx context.Context, tx *store.Tx, scope Scope, at string, filter *issue.Filter) (*Matches, error) {
+	var err error
 	l := &Listing{tx: tx, sort: &sorting{}}
 	if l.scope, l.filter, err = narrow(ctx, tx, scope, at, filter); err != nil {
 		return nil, err

@@ -18,8 +18,11 @@ import (
 // sorting is an order with what its statements need.
 type sorting struct {
 	store.Order[*issue.Issue]
-	byRank, byField bool
-	shape           shaper
+	byRank, byField, unindexed bool
+	runs                       *runs
+	shape                      shaper
+	// valueless counts the issues with no value to sort by, in an order that has any.
+	valueless *counter
 }
 
 // A shaper limits a query to the rows of one stretch. With sparse set, it starts from the matches of a filter, not from the order.
@@ -43,6 +46,11 @@ func sortingOf(ctx context.Context, tx *store.Tx, scope Scope, given *issue.Orde
 	switch order.Field {
 	case issue.ByCustomField:
 		return s, sortByField(ctx, tx, s, *order.CustomFieldID)
+	case issue.ByStatus:
+		return s, sortByStatus(ctx, tx, s)
+	case issue.ByAssignee:
+		sortByAssignee(s)
+		return s, nil
 	case issue.ByRank:
 		s.byRank, s.Stretches = true, []store.Stretch{store.By[string]("i.rank", "i.project_id")}
 		s.Position = func(i *issue.Issue) store.Position { return store.Position{Key: i.Rank, Tie: i.ProjectID} }
@@ -61,6 +69,8 @@ func sortingOf(ctx context.Context, tx *store.Tx, scope Scope, given *issue.Orde
 		sortBy(s, "i."+f.Column, func(i *issue.Issue) time.Time { return *issue.ValueIn[time.Time](f, i) })
 	case **time.Time:
 		sortByNullable[time.Time](s, f)
+	case **float64:
+		sortByNullable[float64](s, f)
 	case **store.Date:
 		sortByNullable[store.Date](s, f)
 	default:
@@ -79,6 +89,7 @@ func sortBy[K any](s *sorting, column string, key func(*issue.Issue) K) {
 
 func sortByNullable[K any](s *sorting, f *issue.FieldDef) {
 	column := "i." + f.Column
+	s.valueless, s.unindexed = facet(f.Column).emptiness(true), f.Unindexed
 	sortByOptional(s, column, "i.id", func(i *issue.Issue) *K { return issue.ValueIn[K](f, i) },
 		func(q *bun.SelectQuery, _ bool) { q.Where(column + " IS NOT NULL") },
 		func(q *bun.SelectQuery) { q.Where(column + " IS NULL") })
@@ -108,7 +119,7 @@ func sortByField(ctx context.Context, tx *store.Tx, s *sorting, ref string) erro
 		return err
 	}
 	shown, err := enabled(ctx, tx, def)
-	s.byField = true
+	s.byField, s.valueless = true, facet(def.ID.String()).valueless(shown)
 	s.Name += " " + def.ID.String()
 	sortByOptional(s, "v.sort_key", "v.issue_id", func(i *issue.Issue) *string { return i.SortKey },
 		// OFFSET fixes which side looks the other up. Left to the planner, a wrong guess compares every pair.

@@ -28,6 +28,10 @@ func (l *Listing) findDriver(ctx context.Context) (drivingCondition, error) {
 	if few := slices.IndexFunc(terms, func(t term) bool { return t.few }); few >= 0 {
 		return drivingCondition{place: few, few: true}, nil
 	}
+	if slices.ContainsFunc(terms, func(t term) bool { return t.unindexed }) &&
+		!slices.ContainsFunc(terms, func(t term) bool { return t.ids != nil || t.counter != nil }) {
+		return l.readOnce(ctx)
+	}
 	best := drivingCondition{place: slices.IndexFunc(terms, func(t term) bool { return t.ids != nil })}
 	// Where the order and the conditions are all on the issue's own row, the planner chooses.
 	if best.place < 0 && !l.sort.byField || !slices.ContainsFunc(terms, func(t term) bool { return t.counter != nil }) {
@@ -60,18 +64,42 @@ func (l *Listing) findDriver(ctx context.Context) (drivingCondition, error) {
 	return best, nil
 }
 
+// readOnce puts a filter's matches in its place, where they are few. Its page and its count would otherwise each read all issues.
+func (l *Listing) readOnce(ctx context.Context) (drivingCondition, error) {
+	ids, err := store.Values[store.ID](ctx, l.tx, store.Tailored(l.all().ColumnExpr("i.id").Limit(rareMatches+1)))
+	if len(ids) > rareMatches {
+		return drivingCondition{place: -1}, err
+	}
+	l.filter = []store.Query{listed(ids)}
+	return drivingCondition{few: true}, err
+}
+
 // sparse reports whether so few issues pass the filter that sorting them all is quicker than reading
 // each part in its order until it has filled a page.
 func (l *Listing) sparse(limit int) bool {
-	// Each part passes over size/matches issues for each that it finds. A match that is looked up and sorted costs about four of those.
-	return l.driver.few || l.driver.size > 0 && 4*l.driver.matches*l.driver.matches <= len(slices.Concat(l.scope.lists...))*limit*l.driver.size
+	if lanes := l.scope.lanes; lanes != nil {
+		return lanes[len(lanes)-1].reading == sorted
+	}
+	return l.driver.few || l.driver.size > 0 && sortingPays(l.driver.matches, l.driver.size, len(slices.Concat(l.scope.lists...))*limit)
 }
+
+// sortingPays reports whether sorting all matches among so many issues is quicker than reading in order until the wanted number is found.
+// That passes over size/matches issues for each that it finds. A match that is looked up and sorted costs about four of those.
+func sortingPays(matches, size, wanted int) bool { return 4*matches*matches <= wanted*size }
 
 // all starts a query for the issues of all parts that pass the filter.
 func (l *Listing) all() *bun.SelectQuery {
 	q := l.scope.issues().Where("?", among("i.project_id", l.scope.Projects()))
 	if l.scope.column != "" {
 		q.Where("?", among("i."+l.scope.column, store.Unique(l.scope.flatten().keys)))
+	}
+	for _, lane := range l.scope.lanes {
+		if lane.join != nil {
+			q.Join("LEFT JOIN ?", lane.join)
+		}
+	}
+	for _, condition := range l.scope.laneValues {
+		q.Where("?", condition)
 	}
 	for n, t := range store.Map(l.filter, termOf) {
 		switch {

@@ -19,9 +19,18 @@ type Scope struct {
 	// column holds each part's key, where the parts are narrower than their projects.
 	column string
 	trash  bool
+	// current leaves out the archived projects that a filter does not ask for, but for the issues with these keys.
+	current bool
+	keys    []string
+	// lanes are the groupings whose groups the lists are, the outermost first. laneValues are conditions that all their issues meet.
+	lanes      []lane
+	laneValues []store.Query
 }
 
-type part struct{ project, key store.ID }
+type part struct {
+	project, key store.ID
+	lane         string
+}
 
 // Everywhere is one list of the issues in all projects that the actor may read.
 func Everywhere(ctx context.Context, tx *store.Tx) (Scope, error) {
@@ -45,18 +54,18 @@ func InTrash(projects []*project.Project) Scope {
 // InColumns is a list for each column.
 func InColumns(columns []*board.Column) Scope {
 	return Scope{column: "status_id", lists: store.Map(columns, func(c *board.Column) []part {
-		return store.Map(c.StatusIDs, func(status store.ID) part { return part{c.ProjectID, status} })
+		return store.Map(c.StatusIDs, func(status store.ID) part { return part{project: c.ProjectID, key: status} })
 	})}
 }
 
 // InSprints is a list for each sprint.
 func InSprints(sprints []*sprint.Sprint) Scope {
-	return Scope{column: "sprint_id", lists: store.Map(sprints, func(s *sprint.Sprint) []part { return []part{{s.ProjectID, s.ID}} })}
+	return Scope{column: "sprint_id", lists: store.Map(sprints, func(s *sprint.Sprint) []part { return []part{{project: s.ProjectID, key: s.ID}} })}
 }
 
 // Under is a list of each issue's children.
 func Under(parents []*issue.Issue) Scope {
-	return Scope{column: "parent_id", lists: store.Map(parents, func(i *issue.Issue) []part { return []part{{i.ProjectID, i.ID}} })}
+	return Scope{column: "parent_id", lists: store.Map(parents, func(i *issue.Issue) []part { return []part{{project: i.ProjectID, key: i.ID}} })}
 }
 
 // only returns the scope without the projects that keep refuses.
@@ -74,6 +83,8 @@ func (s Scope) wide() bool { return !s.trash && (s.column == "" || s.column == "
 type flat struct {
 	lists, from, to []int
 	projects, keys  []store.ID
+	// lanes is empty for lists that are no lanes.
+	lanes []string
 }
 
 func (s Scope) flatten() (f flat) {
@@ -81,6 +92,9 @@ func (s Scope) flatten() (f flat) {
 		f.from = append(f.from, len(f.lists)+1)
 		for _, p := range parts {
 			f.lists, f.projects, f.keys = append(f.lists, n+1), append(f.projects, p.project), append(f.keys, p.key)
+			if s.lanes != nil {
+				f.lanes = append(f.lanes, p.lane)
+			}
 		}
 		f.to = append(f.to, len(f.lists))
 	}
@@ -112,23 +126,31 @@ func (s Scope) inPart(q *bun.SelectQuery) *bun.SelectQuery {
 
 // share starts a query for one part's share of a query that covers them all. OFFSET has that one run only once,
 // provided that nothing else is joined to the share.
-func (s Scope) share(all store.Query) *bun.SelectQuery {
-	return s.inPart(store.Select[issue.Issue]().ModelTableExpr("(? OFFSET 0) AS i", all))
+func (s Scope) share(all *bun.SelectQuery) *bun.SelectQuery {
+	q := s.inPart(store.Select[issue.Issue]().ModelTableExpr("(? OFFSET 0) AS i", all))
+	if s.lanes != nil {
+		all.ColumnExpr(s.laneOf() + " AS lane")
+		q.Where("i.lane = part.lane")
+	}
+	return q
 }
 
-// countIn counts the rows of a query that covers all parts, by part and by what else it groups by.
-func (s Scope) countIn(all *bun.SelectQuery, columns string) store.Query {
+// aggregate computes an amount over a query that covers all parts, by part and by what else it groups by, and selects columns from that.
+func (s Scope) aggregate(all *bun.SelectQuery, amount, columns string) store.Query {
 	keys := "i.project_id"
 	if s.column != "" {
 		keys += ", i." + s.column
 	}
-	return store.Tailored(s.eachPart(s.share(all.ColumnExpr(keys + ", count(*)").GroupExpr(keys)).ColumnExpr(columns)))
+	for _, l := range s.lanes {
+		all.GroupExpr(l.column)
+	}
+	return store.Tailored(s.eachPart(s.share(all.ColumnExpr(keys + ", " + amount + " AS amount").GroupExpr(keys)).ColumnExpr(columns)))
 }
 
 // eachPart runs a query for every part, and puts the number of the part's list before each row.
 // Unless the query aggregates or has an OFFSET, the planner may make one join of them all.
 func (s Scope) eachPart(q store.Query) store.Query {
 	f := s.flatten()
-	return store.SQL(`SELECT part.list, found.* FROM unnest(?::integer[], ?::uuid[], ?::uuid[]) AS part (list, project_id, key),
-		LATERAL (?) AS found`, f.lists, f.projects, f.keys, q)
+	return store.SQL(`SELECT part.list, found.* FROM unnest(?::integer[], ?::uuid[], ?::uuid[], ?::text[]) AS part (list, project_id, key, lane),
+		LATERAL (?) AS found`, f.lists, f.projects, f.keys, f.lanes, q)
 }
