@@ -43,6 +43,10 @@ var promised = map[string]map[string]string{
 	"Views":    {"views.#.name": `["Left in the sprint","My work","Serious bugs"]`, "views.2.issues.nodes.0.key": `"WEB-6"`},
 	"Sprints":  {"project.sprints.#.state": `["COMPLETED","ACTIVE","PLANNED"]`, "project.sprints.#.issues.totalCount": `[3,11,4]`},
 	"Activity": {`activity.nodes.#(kind=="STATUS_CHANGED").[issue.key,to.text]`: `["WEB-5","Code Review"]`},
+	"Planning": {
+		"project.blocked.nodes.#.key": `["WEB-2"]`,
+		"project.sprint.lanes.#(name==\"Demo Backend\").issues.cells.0.[name,issues.nodes.#.key]": `["STARTED",["WEB-6","WEB-3"]]`,
+	},
 	"Trash":    {"deleteIssue.issues.#": `5`, "restoreIssue.issues.#": `5`},
 	"Catalogs": {`spaces.0.projects.nodes.#(key=="WEB").deletedIssues.nodes.#.key`: `["WEB-39"]`},
 }
