@@ -25,7 +25,7 @@ type FieldDef struct {
 	// Order sorts by it, on SortColumn where that is set, which holds the text in one letter case.
 	Order      OrderField
 	SortColumn string
-	// Unindexed is set where its filters and order have to read a whole project, which spares every drag an index.
+	// Unindexed is set where its order has to read a whole project, which spares every drag an index.
 	Unindexed bool
 	// Grouping counts by it. Uncounted does so too, but has no facet in the table issue_count.
 	Grouping, Uncounted Grouping

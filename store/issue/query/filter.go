@@ -120,7 +120,7 @@ func (c *compiler) conjuncts(at string, f *issue.Filter, depth int) (all []store
 	for _, field := range issue.Fields {
 		for _, name := range field.Filters {
 			if given := f.Condition(name); given != nil {
-				all = append(all, onField(field, c.condition(at+"."+name, field, given))...)
+				all = append(all, c.condition(at+"."+name, field, given)...)
 			}
 		}
 	}

@@ -28,10 +28,6 @@ func (l *Listing) findDriver(ctx context.Context) (drivingCondition, error) {
 	if few := slices.IndexFunc(terms, func(t term) bool { return t.few }); few >= 0 {
 		return drivingCondition{place: few, few: true}, nil
 	}
-	if slices.ContainsFunc(terms, func(t term) bool { return t.unindexed }) &&
-		!slices.ContainsFunc(terms, func(t term) bool { return t.ids != nil || t.counter != nil }) {
-		return l.readOnce(ctx)
-	}
 	best := drivingCondition{place: slices.IndexFunc(terms, func(t term) bool { return t.ids != nil })}
 	// Where the order and the conditions are all on the issue's own row, the planner chooses.
 	if best.place < 0 && !l.sort.byField || !slices.ContainsFunc(terms, func(t term) bool { return t.counter != nil }) {
@@ -62,16 +58,6 @@ func (l *Listing) findDriver(ctx context.Context) (drivingCondition, error) {
 		}
 	}
 	return best, nil
-}
-
-// readOnce puts a filter's matches in its place, where they are few. Its page and its count would otherwise each read all issues.
-func (l *Listing) readOnce(ctx context.Context) (drivingCondition, error) {
-	ids, err := store.Values[store.ID](ctx, l.tx, store.Tailored(l.all().ColumnExpr("i.id").Limit(rareMatches+1)))
-	if len(ids) > rareMatches {
-		return drivingCondition{place: -1}, err
-	}
-	l.filter = []store.Query{listed(ids)}
-	return drivingCondition{few: true}, err
 }
 
 // sparse reports whether so few issues pass the filter that sorting them all is quicker than reading

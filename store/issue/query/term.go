@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/docket/docket/store"
-	"github.com/docket/docket/store/issue"
 )
 
 // A term is a condition on the issue i, with what a listing needs to choose the quickest statement.
@@ -21,8 +20,6 @@ type term struct {
 	except store.Query
 	// within, unless it is nil, holds the only projects that have matches.
 	within []store.ID
-	// unindexed is set where only reading all issues finds the matches.
-	unindexed bool
 	// counter counts the matches.
 	counter *counter
 	// onProjectOrStatus is set for a condition on project and status alone, which issue_count has too.
@@ -38,14 +35,6 @@ func termOf(condition store.Query) term {
 
 func onProjectOrStatus(conditions ...store.Query) []store.Query {
 	return store.Map(conditions, func(q store.Query) store.Query { return term{Query: q, onProjectOrStatus: true} })
-}
-
-// onField marks the conditions on a field that has no index.
-func onField(f *issue.FieldDef, conditions []store.Query) []store.Query {
-	if !f.Unindexed {
-		return conditions
-	}
-	return store.Map(conditions, func(q store.Query) store.Query { return term{Query: q, unindexed: true} })
 }
 
 // indexedIn returns the term that a table has a row for the issue that meets a condition.
