@@ -94,6 +94,21 @@ func TestTheServiceGetsOnlyTheWords(t *testing.T) {
 	assert.Equal(t, "DATABASE", find(p.Client, vars{"query": "priority:high"}).Get("source").Str)
 }
 
+func TestArchivedProjectsAreSearchedOnlyWhereAskedFor(t *testing.T) {
+	plain := graphtest.New(t).NewProject("WEB")
+	old := plain.NewProjectIn(plain.Space, "OLD")
+	ids := []string{idOf(plain, old.NewIssue("Printer")), idOf(plain, plain.NewIssue("Printer"))}
+	plain.Mutate("updateProject", vars{"id": "OLD", "archived": true}, "__typename")
+	delegating, service := delegate(t, plain, patience)
+	service.rank(ids...)
+	for _, p := range []*graphtest.Project{plain, delegating} {
+		assert.Equal(t, []string{"WEB-1"}, walk(p.Client, vars{"query": "printer"}))
+		assert.Equal(t, []string{"OLD-1"}, walk(p.Client, vars{"query": "printer project:OLD"}))
+		assert.Equal(t, []string{"OLD-1"}, walk(p.Client, vars{"query": "printer", "filter": vars{"projectArchived": true}}))
+		assert.Equal(t, "OLD-1", walk(p.Client, vars{"query": "old-1"})[0])
+	}
+}
+
 func TestSearchFollowsCommentsAndKeepsThemConfined(t *testing.T) {
 	p := graphtest.New(t).NewProject("WEB")
 	fill(p, 210, func(int) vars { return vars{"title": "Chore"} }) // Enough for the index to be used.
