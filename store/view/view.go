@@ -15,6 +15,7 @@ import (
 	"github.com/docket/docket/store/issue"
 	"github.com/docket/docket/store/issue/language"
 	"github.com/docket/docket/store/issue/query"
+	"github.com/docket/docket/store/textkey"
 )
 
 // View is a saved filter with an order.
@@ -53,9 +54,11 @@ func All(ctx context.Context, tx *store.Tx, space *string) ([]*View, error) {
 		q.Where("space_id IS NULL OR space_id = ?", store.ParseID(*space))
 	}
 	views, err := store.All[View](ctx, tx, q)
-	slices.SortFunc(views, func(a, b *View) int {
-		return cmp.Or(cmp.Compare(store.Fold(a.Name), store.Fold(b.Name)), a.ID.Compare(b.ID))
-	})
+	keys := map[*View]string{}
+	for _, v := range views {
+		keys[v] = textkey.Sort(v.Name)
+	}
+	slices.SortFunc(views, func(a, b *View) int { return cmp.Or(cmp.Compare(keys[a], keys[b]), a.ID.Compare(b.ID)) })
 	return views, err
 }
 
