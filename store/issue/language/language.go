@@ -31,7 +31,7 @@ type Word struct {
 	Phrase bool
 }
 
-// Filter returns the condition that the word stands for. Unlike a phrase, a word may also be an issue's key or number.
+// Filter returns the condition that the word stands for. Any text may be an issue's key, but only a word its number.
 func (w Word) Filter() *issue.Filter {
 	if !w.Phrase && issue.MayIdentify(w.Text) {
 		return &issue.Filter{TextOrKey: &w.Text}
