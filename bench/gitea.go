@@ -109,7 +109,7 @@ func (r *rig) startGitea(ctx context.Context) (c contender, err error) {
 		jsonb_populate_record(first, jsonb_build_object('id', n, 'index', n)) AS copy`, big.size), "VACUUM ANALYZE issue")
 }
 
-// giteaCommand prepares an empty folder for Gitea, and answers a maker of its commands.
+// giteaCommand prepares an empty folder for Gitea, and returns a maker of its commands.
 func (r *rig) giteaCommand(ctx context.Context, address string) (func(args ...string) *exec.Cmd, error) {
 	program, err := r.tool(ctx, "gitea", "gitea=1.25")
 	if err != nil {

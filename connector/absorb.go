@@ -128,7 +128,7 @@ func (r *read) compare(ctx context.Context, tx *store.Tx, items []sighted) error
 	return ledger.Publish(ctx, tx, r.workspace, events)
 }
 
-// changes answers an item's new snapshot, and what people did since the last.
+// changes returns an item's new snapshot, and what people did since the last.
 func (r *read) changes(item sighted, known *snapshot, echoes []diff.Echo, own map[uuid.UUID]bool, adopted bool) (now diff.Snapshot, changes []diff.Change) {
 	switch {
 	case known != nil:
@@ -151,8 +151,8 @@ func (r *read) changes(item sighted, known *snapshot, echoes []diff.Echo, own ma
 	return now, changes
 }
 
-// recognize answers which marks are the workspace's own. It finishes their claims where the writer has not yet, or died
-// before it could, and answers the items that it adopted so.
+// recognize returns which marks are the workspace's own. It finishes their claims where the writer has not yet, or died
+// before it could, and returns the items that it adopted so.
 func (r *read) recognize(ctx context.Context, tx *store.Tx, items []sighted) (own map[uuid.UUID]bool, adopted map[string]bool, err error) {
 	bearers := map[store.ID]*tracker.Item{}
 	var marks []store.ID

@@ -18,7 +18,7 @@ const (
 	recordTimeout = ledger.ClaimTTL - ledger.WriteTimeout
 )
 
-// take answers a claim that is either done or now this caller's. taken runs in the transaction that takes it.
+// take returns a claim that is either done or now this caller's. taken runs in the transaction that takes it.
 func (s *session) take(ctx context.Context, wanted ledger.Claim, taken func(*store.Tx) error) (*ledger.Claim, error) {
 	deadline := time.Now().Add(claimWait)
 	for pause := 10 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
@@ -45,7 +45,7 @@ func (s *session) take(ctx context.Context, wanted ledger.Claim, taken func(*sto
 	}
 }
 
-// outlast answers contexts for a write and for its record. A caller that hangs up ends neither, or the outcome would be lost.
+// outlast returns contexts for a write and for its record. A caller that hangs up ends neither, or the outcome would be lost.
 func outlast(ctx context.Context) (writing, recording context.Context, cancel func()) {
 	recording, endRecording := context.WithTimeout(context.WithoutCancel(ctx), ledger.WriteTimeout+recordTimeout)
 	writing, endWriting := context.WithTimeout(recording, ledger.WriteTimeout)

@@ -58,7 +58,7 @@ func New(db *store.DB, config Config) (c *Connector, err error) {
 	return c, err
 }
 
-// Links answers where people open each item, or nil while its workspace is not bound to the project that holds it.
+// Links returns where people open each item, or nil while its workspace is not bound to the project that holds it.
 // It sends no request, and finds the workspaces in the server's memory.
 func (c *Connector) Links(ctx context.Context, tx *store.Tx, items []*ledger.Item) (links []*string, err error) {
 	links = make([]*string, len(items))
@@ -80,7 +80,7 @@ func (c *Connector) Links(ctx context.Context, tx *store.Tx, items []*ledger.Ite
 	return links, nil
 }
 
-// WebhookURL answers the address for a tracker's webhook settings, or nil for a kind that sends none.
+// WebhookURL returns the address for a tracker's webhook settings, or nil for a kind that sends none.
 func (c *Connector) WebhookURL(tenant string, kind ledger.Kind) *string {
 	if kind == "" || kind == ledger.Docket {
 		return nil
@@ -113,7 +113,7 @@ func (c *Connector) wake() {
 	}
 }
 
-// sleep answers the context's cause where it ends before the pause does.
+// sleep returns the context's cause where it ends before the pause does.
 func sleep(ctx context.Context, pause time.Duration) error {
 	select {
 	case <-ctx.Done():

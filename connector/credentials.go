@@ -47,7 +47,7 @@ var (
 	validSlug  = regexp.MustCompile(`^[\w-]{1,255}$`)
 )
 
-// SetCredentials replaces the tenant's credentials for a tracker, and answers the address for its webhooks.
+// SetCredentials replaces the tenant's credentials for a tracker, and returns the address for its webhooks.
 // It needs ADMIN on every workspace, and calls nothing.
 func (c *Connector) SetCredentials(ctx context.Context, actor *access.Actor, in CredentialsInput) (string, error) {
 	if err := ledger.MayKeepCredentials(actor); err != nil {
@@ -89,7 +89,7 @@ func (c *Connector) SetCredentials(ctx context.Context, actor *access.Actor, in 
 	})
 }
 
-// address answers a base URL in one spelling. The message never repeats it, since it may hold a password.
+// address returns a base URL in one spelling. The message never repeats it, since it may hold a password.
 func address(check *store.Check, field, given string) string {
 	u, err := url.Parse(check.Text(field, strings.TrimSpace(given), maxCredential))
 	if err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Hostname() == "" || u.User != nil || strings.ContainsAny(given, "?#") {

@@ -14,7 +14,7 @@ import (
 	"github.com/docket/docket/store/ledger"
 )
 
-// on answers the same world as a client of another server, or another caller, sees it.
+// on returns the same world as a client of another server, or another caller, sees it.
 func (w *world) on(s *servertest.Server, actor *access.Actor) *world {
 	other := *w
 	other.Client = s.As(w.t, actor)

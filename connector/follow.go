@@ -121,7 +121,7 @@ func (c *Connector) readSafely(ctx context.Context, actor *access.Actor, lease *
 	return r.run(ctx)
 }
 
-// describe answers what trackerStatus shows of a failure. A tracker's own words stay out of the log.
+// describe returns what trackerStatus shows of a failure. A tracker's own words stay out of the log.
 func describe(ctx context.Context, lease *ledger.Lease, failure error) string {
 	log := slog.With("tenant", lease.Tenant, "workspace", lease.WorkspaceID.String())
 	if known, ok := errors.AsType[*fault.Error](failure); ok {

@@ -109,7 +109,7 @@ func mutation(field, selection string) string {
 	return fmt.Sprintf("mutation($input: %s!) { it: %s(input: $input) { %s } }", input, field, selection)
 }
 
-// ok answers the payload of a mutation that must have succeeded.
+// ok returns the payload of a mutation that must have succeeded.
 func (w *world) ok(answer servertest.Answer) gjson.Result {
 	w.t.Helper()
 	require.Empty(w.t, answer.Code(), answer.Raw)
@@ -146,7 +146,7 @@ func (w *world) file(key, chain string, more ...vars) servertest.Answer {
 	return w.mutate("fileTrackerItem", "created "+itemFields, filing(key, chain), more...)
 }
 
-// filed files a key, and answers the tracker's id for its item.
+// filed files a key, and returns the tracker's id for its item.
 func (w *world) filed(key string) string {
 	w.t.Helper()
 	return w.ok(w.file(key, "run-1")).Get("item.itemId").String()
@@ -168,7 +168,7 @@ func (w *world) status() gjson.Result {
 		deadLetters { totalCount nodes { eventId itemId error payload } } } } }`, nil).Get("workspace.trackerStatus")
 }
 
-// await waits until a path of the status has a value, and answers it.
+// await waits until a path of the status has a value, and returns it.
 func (w *world) await(what, path string) (value gjson.Result) {
 	w.t.Helper()
 	servertest.Eventually(w.t, what, func() bool {
@@ -188,7 +188,7 @@ func (w *world) read(sweep bool) {
 	}
 }
 
-// events answers a workspace's events, each as its kind and then whichever it has of key, field, from and to.
+// events returns a workspace's events, each as its kind and then whichever it has of key, field, from and to.
 func (w *world) events(workspace string) (events []string) {
 	w.t.Helper()
 	for _, event := range w.Must(`query($id: ID!) { workspace(id: $id) { trackerEvents(first: 250) { nodes { kind key field from to } } } }`,
@@ -210,7 +210,7 @@ func (w *world) sql(statement string, args ...any) {
 
 func (w *world) expireClaims() { w.sql("UPDATE tracker_claim SET held_until = now()") }
 
-// titles answers what the tracker itself holds.
+// titles returns what the tracker itself holds.
 func (w *world) titles() (titles []string) {
 	for _, item := range connectortest.Changed(w.t, w.site.Open(w.t), time.Time{}) {
 		titles = append(titles, item.Fields["title"])

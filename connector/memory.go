@@ -67,7 +67,7 @@ func recall(ctx context.Context, tx *store.Tx, w *ledger.Workspace, itemIDs []st
 	return m, err
 }
 
-// echoes answers the connector's updates to an item since its snapshot.
+// echoes returns the connector's updates to an item since its snapshot.
 func (m memory) echoes(filed *ledger.Item) ([]*ledger.Write, []diff.Echo, error) {
 	writes := store.Filter(m.unseen, func(w *ledger.Write) bool { return filed != nil && w.FiledID == filed.ID })
 	echoes := make([]diff.Echo, len(writes))

@@ -145,7 +145,7 @@ func (c *Connector) Update(ctx context.Context, actor *access.Actor, in UpdateIn
 	}))
 }
 
-// differences answers the echo of the write that would give the item these values, or nil where it has them.
+// differences returns the echo of the write that would give the item these values, or nil where it has them.
 func (s *session) differences(ctx context.Context, item *ledger.Item, fields tracker.Fields) (*diff.Echo, error) {
 	return call(ctx, s, "get", func(ctx context.Context, t tracker.Tracker) (*diff.Echo, error) {
 		current, err := t.Get(ctx, refOf(item))
@@ -217,7 +217,7 @@ func (s *session) explain(ctx context.Context, item *ledger.Item, cause error) e
 	if !errors.Is(cause, tracker.ErrGone) {
 		return cause
 	}
-	// GitHub also answers 404 to a write that the token's scopes do not cover.
+	// GitHub also returns 404 to a write that the token's scopes do not cover.
 	if _, err := s.get(ctx, refOf(item)); !errors.Is(err, tracker.ErrGone) {
 		return cmp.Or[error](err, tracker.Fail(fault.TrackerRefused,
 			"The tracker shows %s, and answers a write to it as if it were not there. The token may lack the right to write.", item.Name))

@@ -40,7 +40,7 @@ func Export(ctx context.Context, db *store.DB, tenant, projectKey string, dst io
 	if err != nil {
 		return err
 	}
-	linkTypes, err := store.Values[store.ID](ctx, tx, store.Tailored(store.SQL(`SELECT id FROM link_type t WHERE space_id = ? AND EXISTS (
+	linkTypes, err := store.Values[store.ID](ctx, tx, store.PlanEachTime(store.SQL(`SELECT id FROM link_type t WHERE space_id = ? AND EXISTS (
 			SELECT FROM stored_link l, LATERAL (SELECT project_id FROM issue WHERE id IN (source_id, target_id) OFFSET 0) AS i
 			WHERE l.type_id = t.id AND i.project_id = ?)
 		ORDER BY name`, e.project.SpaceID, e.project.ID)))

@@ -26,7 +26,7 @@ type (
 func (r *root) Subscription() exec.SubscriptionResolver { return subscriptionResolver{r} }
 func (r *root) Change() exec.ChangeResolver             { return changeResolver{r} }
 
-// ProjectChanges finds where the stream starts. It answers no channel, because the hub reads the changes through Changes.
+// ProjectChanges finds where the stream starts. It returns no channel, because the hub reads the changes through Changes.
 func (r subscriptionResolver) ProjectChanges(ctx context.Context, projectID string, after *string) (<-chan *change.Entry, error) {
 	limited, cancel := r.WithTimeout(ctx)
 	defer cancel()
@@ -40,7 +40,7 @@ func (r subscriptionResolver) ProjectChanges(ctx context.Context, projectID stri
 	if err != nil {
 		return nil, err
 	}
-	return nil, live.Follow(ctx, p.SpaceID, start)
+	return nil, live.Subscribe(ctx, p.SpaceID, start)
 }
 
 func (projectResolver) ChangeCursor(ctx context.Context, projects []*project.Project) ([]string, error) {

@@ -1,6 +1,6 @@
 // Package graph holds the resolvers, which package api serves. They are thin: they hold no SQL and check no permission.
 //
-// A resolver of anything but a root field gets all the parents of its level and answers a value for each,
+// A resolver of anything but a root field gets all the parents of its level and returns a value for each,
 // so no read can fan out. gqlgen's executor and package selection call the same resolvers.
 package graph
 
@@ -53,7 +53,7 @@ type (
 func (r *root) Query() exec.QueryResolver       { return queryResolver{r} }
 func (r *root) Mutation() exec.MutationResolver { return mutationResolver{r} }
 
-// reader answers the transaction that the present answer is read in.
+// reader returns the transaction that the present answer is read in.
 func reader(ctx context.Context) *store.Tx { return loader.For(ctx).Tx }
 
 // write commits an operation on the argument input. The payload is read afterwards.
@@ -85,7 +85,7 @@ func deleted(id store.ID, err error) (*model.DeletePayload, error) {
 	return &model.DeletePayload{DeletedID: id.String()}, err
 }
 
-// cached answers what pick takes from a cached kind for each parent.
+// cached returns what pick takes from a cached kind for each parent.
 func cached[P, T, V any](ctx context.Context, kind *store.Cached[T], parents []P, pick func(store.Set[T], P) V) ([]V, error) {
 	set, err := kind.Read(ctx, reader(ctx))
 	if err != nil {
@@ -94,7 +94,7 @@ func cached[P, T, V any](ctx context.Context, kind *store.Cached[T], parents []P
 	return store.Map(parents, func(parent P) V { return pick(set, parent) }), nil
 }
 
-// one answers the entity that each parent refers to.
+// one returns the entity that each parent refers to.
 func one[P, T any](ctx context.Context, kind *store.Cached[T], parents []P, id func(P) store.ID) ([]*T, error) {
 	return stillThere(optional(ctx, kind, parents, id))
 }
@@ -113,17 +113,17 @@ func optional[P, T any](ctx context.Context, kind *store.Cached[T], parents []P,
 	return cached(ctx, kind, parents, func(set store.Set[T], parent P) *T { return set.Get(id(parent)) })
 }
 
-// many answers the entities that each parent lists.
+// many returns the entities that each parent lists.
 func many[P, T any](ctx context.Context, kind *store.Cached[T], parents []P, ids func(P) []store.ID) ([][]*T, error) {
 	return cached(ctx, kind, parents, func(set store.Set[T], parent P) []*T { return set.GetAll(ids(parent)) })
 }
 
-// owned answers the entities that belong to each parent.
+// owned returns the entities that belong to each parent.
 func owned[P, T any](ctx context.Context, kind *store.Cached[T], parents []P, id func(P) store.ID) ([][]*T, error) {
 	return cached(ctx, kind, parents, func(set store.Set[T], parent P) []*T { return set.Of(id(parent)) })
 }
 
-// once calls load with each parent once, however often it occurs on its level, and answers a value for every occurrence.
+// once calls load with each parent once, however often it occurs on its level, and returns a value for every occurrence.
 func once[P comparable, V any](parents []P, load func([]P) ([]V, error)) ([]V, error) {
 	distinct, places := store.Distinct(parents)
 	values, err := load(distinct)

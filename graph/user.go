@@ -9,7 +9,7 @@ import (
 	"github.com/docket/docket/store/user"
 )
 
-// people answers the user that each parent refers to.
+// people returns the user that each parent refers to.
 func people[P any](ctx context.Context, parents []P, id func(P) store.ID) ([]*user.User, error) {
 	return user.Load(ctx, reader(ctx), store.Map(parents, id))
 }

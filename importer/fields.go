@@ -68,7 +68,7 @@ func (j *job) prepareField(ctx context.Context, tx *store.Tx, name string, need 
 	return catalog.CreateCustomField(ctx, tx, in)
 }
 
-// fit reports whether a field can hold the values, and answers the options that it then needs, its own first.
+// fit reports whether a field can hold the values, and returns the options that it then needs, its own first.
 // The kinds may differ, because one file of a project's export can suggest another kind than the next.
 func (need *fieldNeed) fit(f *catalog.CustomField) ([]*catalog.OptionInput, bool) {
 	kind := catalog.FieldType(need.kind)

@@ -44,7 +44,7 @@ func (j *job) forecast(ctx context.Context) error {
 	}
 }
 
-// countIssues answers the queued rows' relations, each once.
+// countIssues returns the queued rows' relations, each once.
 func (f forecast) countIssues() ([]imported.Relation, error) {
 	usual := store.Deref(store.First(store.Filter(f.hierarchy.types, func(t *catalog.IssueType) bool { return t.IsDefault })))
 	var relations []imported.Relation
@@ -71,7 +71,7 @@ func (f forecast) countRelations(ctx context.Context, tx *store.Tx, batch []*imp
 	if err != nil {
 		return err
 	}
-	// end answers nil for an issue that is out of reach, and false for one that would not have come.
+	// end returns nil for an issue that is out of reach, and false for one that would not have come.
 	end := func(name string, id store.ID, stored *issue.Issue) (*issue.Issue, bool) {
 		if typeID, queued := f.queued[f.byName[name]]; queued {
 			return &issue.Issue{TypeID: typeID}, true

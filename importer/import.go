@@ -100,7 +100,7 @@ func Import(ctx context.Context, db *store.DB, file *issuecsv.File, opts ImportO
 	return j.report, nil
 }
 
-// findProject answers nil where the tenant has no project with the key.
+// findProject returns nil where the tenant has no project with the key.
 func (j *job) findProject(ctx context.Context, tx *store.Tx) (*project.Project, error) {
 	p, err := project.Projects.Lookup(ctx, tx, j.Project)
 	if p == nil {

@@ -50,7 +50,7 @@ func (j *job) addIssues(ctx context.Context) error {
 	return nil
 }
 
-// addBatch answers the records that it added. It asks again which are new, because another import may run beside this one.
+// addBatch returns the records that it added. It asks again which are new, because another import may run beside this one.
 func (j *job) addBatch(ctx context.Context, tx *store.Tx, batch []*issuecsv.Record) ([]*issuecsv.Record, error) {
 	imported.InBulk(tx)
 	if err := tx.LockProjects(ctx, j.projectID); err != nil {
@@ -144,7 +144,7 @@ func (j *job) valueOf(f target, v issuecsv.Value) *field.Input {
 	return in
 }
 
-// reference answers nil for the zero id.
+// reference returns nil for the zero id.
 func reference(id store.ID) *string {
 	if id.IsZero() {
 		return nil

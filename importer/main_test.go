@@ -54,7 +54,7 @@ func (w *world) export(project string) string {
 	return out.String()
 }
 
-// rows answers the one text column of a statement.
+// rows returns the one text column of a statement.
 func (w *world) rows(sql string) []string {
 	w.Helper()
 	rows, err := store.Read(w.Context(), w.db, access.System(w.tenant), func(tx *store.Tx) ([]string, error) {

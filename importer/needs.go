@@ -17,7 +17,7 @@ type named[V any] struct {
 	values map[string]*V
 }
 
-// at answers the name's value, which it adds where there is none.
+// at returns the name's value, which it adds where there is none.
 func (n *named[V]) at(name string) *V {
 	key := store.Fold(name)
 	if n.values[key] == nil {
@@ -29,7 +29,7 @@ func (n *named[V]) at(name string) *V {
 	return n.values[key]
 }
 
-// get answers the name's value, or the zero value.
+// get returns the name's value, or the zero value.
 func (n *named[V]) get(name string) V { return store.Deref(n.values[store.Fold(name)]) }
 
 type nameSet = named[struct{}]

@@ -115,7 +115,7 @@ func (j *job) checkAncestry() error {
 	return nil
 }
 
-// keptPrefix answers whose numbers to keep, where the file holds several projects: the one with our key, or else the largest.
+// keptPrefix returns whose numbers to keep, where the file holds several projects: the one with our key, or else the largest.
 func (j *job) keptPrefix(rows map[string]int) string {
 	if own := strings.ToUpper(cmp.Or(j.Only, j.Project)); rows[own] > 0 {
 		return own

@@ -162,7 +162,7 @@ func (j *job) prepareSprints(ctx context.Context, tx *store.Tx) error {
 	return nil
 }
 
-// among answers the project's sprint that is this one, or nil. Of several that could be, one that agrees in more comes first.
+// among returns the project's sprint that is this one, or nil. Of several that could be, one that agrees in more comes first.
 func (need *sprintNeed) among(present []*sprint.Sprint) *sprint.Sprint {
 	alike := store.Filter(present, need.is)
 	sameStart := store.Filter(alike, func(s *sprint.Sprint) bool { return string(store.Deref(s.StartDate)) == need.Start })

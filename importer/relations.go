@@ -129,7 +129,7 @@ func (j *job) settle(ctx context.Context, tx *store.Tx, batch []*imported.Pendin
 	return err
 }
 
-// endsOf answers the issues at the relations' ends, with nil for one that is out of reach:
+// endsOf returns the issues at the relations' ends, with nil for one that is out of reach:
 // deleted, in an archived project or, for a parent, in any other project.
 func (j *job) endsOf(ctx context.Context, tx *store.Tx, batch []*imported.Pending) (sources, targets []*issue.Issue, err error) {
 	projects, err := project.Projects.Read(ctx, tx)

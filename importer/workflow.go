@@ -111,7 +111,7 @@ func columnFor(s *catalog.Status) *board.ColumnInput {
 	return &board.ColumnInput{Name: s.Name, StatusIDs: []string{s.ID.String()}, PrimaryStatusID: s.ID.String()}
 }
 
-// workflowName answers a name that the space does not have.
+// workflowName returns a name that the space does not have.
 func (j *job) workflowName(ctx context.Context, tx *store.Tx) (string, error) {
 	workflows, err := catalog.Workflows.Of(ctx, tx, j.Space)
 	name := j.report.Project + " workflow"

@@ -26,7 +26,7 @@ type Config struct {
 	Benchmark   `embed:""`
 }
 
-// DefaultConfig answers what `docket serve` uses with no flag and no variable.
+// DefaultConfig returns what `docket serve` uses with no flag and no variable.
 func DefaultConfig() Config {
 	var cfg Config
 	if err := kong.ApplyDefaults(&cfg); err != nil {

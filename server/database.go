@@ -22,7 +22,7 @@ type Folder struct {
 	DataDir string `type:"path" placeholder:"DIR" help:"Holds the embedded database and generated secrets. By default it is docket in the user's data folder."`
 }
 
-// Path answers the path of a file in the folder.
+// Path returns the path of a file in the folder.
 func (f Folder) Path(name string) string {
 	return filepath.Join(cmp.Or(f.DataDir, filepath.Join(xdg.DataHome, "docket")), name)
 }
@@ -57,7 +57,7 @@ func (d Database) Unopened(ctx context.Context, fn func(backup.Database) error) 
 	return errors.Join(fn(backup.Database{URL: url, Bin: d.PostgresBin}), release())
 }
 
-// locate answers the database's address, using embed to get the embedded one where no other is named.
+// locate returns the database's address, using embed to get the embedded one where no other is named.
 func (d Database) locate(ctx context.Context, embed func(context.Context, localpg.Config) (*localpg.Cluster, error)) (url string, release func() error, err error) {
 	if d.DatabaseConnections != 0 && d.DatabaseConnections < 4 {
 		return "", nil, errors.New("DOCKET_DATABASE_CONNECTIONS must be at least 4")

@@ -20,7 +20,7 @@ func (s *Server) fillDemo(ctx context.Context) error {
 	return demo.Connect(ctx, s.db, s.api.Connector)
 }
 
-// DemoURL answers GraphiQL's address, signed in to the demo.
+// DemoURL returns GraphiQL's address, signed in to the demo.
 func (s *Server) DemoURL() (string, error) {
 	token, err := s.Token(demo.User(), demoTokenLifetime)
 	return s.URL() + "/#token=" + token, err

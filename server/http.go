@@ -34,7 +34,7 @@ func (s *Server) listen(ctx context.Context, address string) (net.Listener, erro
 	return listener, err
 }
 
-// URL answers the server's address as a browser on the same host would name it.
+// URL returns the server's address as a browser on the same host would name it.
 func (s *Server) URL() string {
 	host, port, _ := net.SplitHostPort(s.listener.Addr().String())
 	if net.ParseIP(host).IsUnspecified() {
@@ -43,7 +43,7 @@ func (s *Server) URL() string {
 	return "http://" + net.JoinHostPort(host, port)
 }
 
-// serve answers requests, whose contexts end with ctx.
+// serve returns requests, whose contexts end with ctx.
 func (s *Server) serve(ctx context.Context, listener net.Listener, handler http.Handler) *http.Server {
 	web := &http.Server{
 		Handler:           handler,

@@ -35,7 +35,7 @@ func (p pipes) Accept() (net.Conn, error) {
 	return nil, net.ErrClosed
 }
 
-// servePipes serves handler until the test ends, and answers how to connect to it.
+// servePipes serves handler until the test ends, and returns how to connect to it.
 func servePipes(t *testing.T, handler http.Handler) (dial func() net.Conn) {
 	t.Helper()
 	listener := make(pipes)

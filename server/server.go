@@ -77,7 +77,7 @@ func Start(ctx context.Context, cfg Config) (*Server, error) {
 	return s, nil
 }
 
-// DB answers the server's database.
+// DB returns the server's database.
 func (s *Server) DB() *store.DB { return s.db }
 
 // Failed delivers the reason if the server can no longer accept connections.

@@ -29,7 +29,7 @@ type memory struct {
 	value   any
 }
 
-// Remember answers a value that build derives from the tenant's configuration. Transactions share it while
+// Remember returns a value that build derives from the tenant's configuration. Transactions share it while
 // their own snapshots show the version that it was built at, so no server ever answers from a stale copy.
 // build is given the last value, or nil, to take over what has not changed.
 func Remember[T any](ctx context.Context, tx *Tx, key any, build func(last *T) (*T, error)) (*T, error) {
@@ -92,9 +92,9 @@ func load(memories *sync.Map, key any) memory {
 // ReadOnly reports whether all that the transaction reads is committed and of one instant.
 func (tx *Tx) ReadOnly() bool { return tx.readOnly }
 
-// Follow lets a reader that has not begun use the configuration that a write has just checked, so that
+// Inherit lets a reader that has not begun use the configuration that a write has just checked, so that
 // a mutation's payload often needs no statement at all.
-func (tx *Tx) Follow(write *Tx) {
+func (tx *Tx) Inherit(write *Tx) {
 	if write.reconfigured == nil {
 		tx.version.Store(write.version.Load())
 	}

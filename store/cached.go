@@ -17,7 +17,7 @@ type Entry struct {
 	SpaceID ID
 }
 
-// Identity answers the entry itself.
+// Identity returns the entry itself.
 func (e Entry) Identity() Entry { return e }
 
 // Entity is a pointer to a Bun model that embeds Entry.
@@ -96,7 +96,7 @@ func readSpaceVersions(ctx context.Context, tx *Tx) (spaceVersions, error) {
 	return Deref(versions), err
 }
 
-// SpaceIDs answers the spaces that the actor's grants name and, under a grant on all, every space that holds data.
+// SpaceIDs returns the spaces that the actor's grants name and, under a grant on all, every space that holds data.
 func SpaceIDs(ctx context.Context, tx *Tx) ([]ID, error) {
 	ids := Map(slices.Collect(maps.Keys(tx.Actor.Spaces)), ParseID)
 	if tx.Actor.Spaces[access.Every] != access.None {
@@ -121,7 +121,7 @@ type snapshot[T any] struct {
 	byName   map[string][]*T
 }
 
-// Read answers the entities as the transaction sees them. It reads only spaces that have changed since the last time.
+// Read returns the entities as the transaction sees them. It reads only spaces that have changed since the last time.
 func (c *Cached[T]) Read(ctx context.Context, tx *Tx) (Set[T], error) {
 	snap, err := Remember(ctx, tx, c, func(last *snapshot[T]) (*snapshot[T], error) {
 		versions, err := readSpaceVersions(ctx, tx)
@@ -170,7 +170,7 @@ func (c *Cached[T]) index(versions spaceVersions, bySpace map[ID][]*T) *snapshot
 	return snap
 }
 
-// Lookup reads the kind and answers Set.Lookup.
+// Lookup reads the kind and returns Set.Lookup.
 func (c *Cached[T]) Lookup(ctx context.Context, tx *Tx, ref string) (*T, error) {
 	set, err := c.Read(ctx, tx)
 	if err != nil {
@@ -179,7 +179,7 @@ func (c *Cached[T]) Lookup(ctx context.Context, tx *Tx, ref string) (*T, error) 
 	return set.Lookup(ref), nil
 }
 
-// Find reads the kind and answers Set.Find.
+// Find reads the kind and returns Set.Find.
 func (c *Cached[T]) Find(ctx context.Context, tx *Tx, field, ref string) (*T, error) {
 	set, err := c.Read(ctx, tx)
 	if err != nil {
@@ -188,7 +188,7 @@ func (c *Cached[T]) Find(ctx context.Context, tx *Tx, field, ref string) (*T, er
 	return set.Find(field, ref)
 }
 
-// FindIn reads the kind and answers Set.FindIn.
+// FindIn reads the kind and returns Set.FindIn.
 func (c *Cached[T]) FindIn(ctx context.Context, tx *Tx, owner ID, field, ref string) (*T, error) {
 	set, err := c.Read(ctx, tx)
 	if err != nil {
@@ -197,7 +197,7 @@ func (c *Cached[T]) FindIn(ctx context.Context, tx *Tx, owner ID, field, ref str
 	return set.FindIn(owner, field, ref)
 }
 
-// Of reads the kind and answers Set.Of.
+// Of reads the kind and returns Set.Of.
 func (c *Cached[T]) Of(ctx context.Context, tx *Tx, owner ID) ([]*T, error) {
 	set, err := c.Read(ctx, tx)
 	if err != nil {
@@ -206,7 +206,7 @@ func (c *Cached[T]) Of(ctx context.Context, tx *Tx, owner ID) ([]*T, error) {
 	return set.Of(owner), nil
 }
 
-// Edit finds an entity, has lock take the lock that guards it, and answers a copy of it as it is under that lock.
+// Edit finds an entity, has lock take the lock that guards it, and returns a copy of it as it is under that lock.
 func (c *Cached[T]) Edit(ctx context.Context, tx *Tx, field, ref string, lock func(*T) error) (*T, error) {
 	entity, err := c.Find(ctx, tx, field, ref)
 	if err != nil {
@@ -223,7 +223,7 @@ func (c *Cached[T]) Edit(ctx context.Context, tx *Tx, field, ref string, lock fu
 	return new(*entity), nil
 }
 
-// Owner answers the id of an entity's space, or of what the kind is OwnedBy.
+// Owner returns the id of an entity's space, or of what the kind is OwnedBy.
 func (c *Cached[T]) Owner(entity *T) ID { return c.owner(entity) }
 
 // ReadChecked is Read for an operation that needs several kinds: a failure goes to check, which it looks at once.

@@ -13,7 +13,7 @@ import (
 // Date is a calendar day with no time zone, written as 2027-01-31. Dates compare as their text does.
 type Date string
 
-// DateOf answers the day that t's own clock shows.
+// DateOf returns the day that t's own clock shows.
 func DateOf(t time.Time) Date { return Date(t.Format(time.DateOnly)) }
 
 // AppendJSON appends the date as a JSON string.

@@ -22,7 +22,7 @@ import (
 )
 
 // sessionSettings make plans predictable. Statements are written to run on indexes and are planned once,
-// perhaps while their tables are still empty; Tailored marks those whose best plan depends on their values.
+// perhaps while their tables are still empty; PlanEachTime marks those whose best plan depends on their values.
 // The search index merges new text in small steps, so that no write waits long for it.
 const sessionSettings = `SET search_path = docket; SET jit = off; SET enable_seqscan = off;
 	SET plan_cache_mode = force_generic_plan; SET max_parallel_workers_per_gather = 0; SET gin_pending_list_limit = 512`

@@ -14,10 +14,10 @@ import (
 // ID is a UUID. The zero ID is NULL in the database.
 type ID [16]byte
 
-// NewID answers an id that sorts after those made before it.
+// NewID returns an id that sorts after those made before it.
 func NewID() ID { return ID(uuid.Must(uuid.NewV7())) }
 
-// ParseID reads a UUID, and answers the zero ID, which nothing has, for any other text.
+// ParseID reads a UUID, and returns the zero ID, which nothing has, for any other text.
 func ParseID(s string) ID {
 	if len(s) != len("00000000-0000-0000-0000-000000000000") {
 		return ID{}
@@ -28,7 +28,7 @@ func ParseID(s string) ID {
 	return ID{}
 }
 
-// Derive answers an id that is always the same for this id and name.
+// Derive returns an id that is always the same for this id and name.
 // It is uuid.NewSHA1 without the allocations, which a board would make for every custom field value.
 func (id ID) Derive(name string) ID {
 	sum := sha1.Sum(append(append(make([]byte, 0, 64), id[:]...), name...))
@@ -36,7 +36,7 @@ func (id ID) Derive(name string) ID {
 	return ID(sum[:16])
 }
 
-// UserID answers the id of a tenant's user, which follows from the subject, and zero for no subject.
+// UserID returns the id of a tenant's user, which follows from the subject, and zero for no subject.
 func UserID(tenant, subject string) ID {
 	if subject == "" {
 		return ID{}
@@ -47,7 +47,7 @@ func UserID(tenant, subject string) ID {
 // IsZero reports whether the id is absent.
 func (id ID) IsZero() bool { return id == ID{} }
 
-// OrNil answers nil for the zero ID.
+// OrNil returns nil for the zero ID.
 func (id ID) OrNil() *ID {
 	if id.IsZero() {
 		return nil

@@ -24,7 +24,7 @@ type Check struct{ Err error }
 // Fail keeps err, unless it is nil or an earlier one is kept.
 func (c *Check) Fail(err error) { c.Err = cmp.Or(c.Err, err) }
 
-// Text answers s as it is, where it can be stored and has at most limit characters.
+// Text returns s as it is, where it can be stored and has at most limit characters.
 func (c *Check) Text(field, s string, limit int) string {
 	switch {
 	case strings.IndexByte(s, 0) >= 0:
@@ -43,7 +43,7 @@ func (c *Check) OptionalText(field string, s *string, limit int) *string {
 	return s
 }
 
-// Name answers s without surrounding white space, where that leaves 1 to MaxName characters.
+// Name returns s without surrounding white space, where that leaves 1 to MaxName characters.
 func (c *Check) Name(field, s string) string {
 	s = strings.TrimSpace(s)
 	if s == "" {
@@ -66,7 +66,7 @@ func (c *Check) PatchText(field string, text **string, given graphql.Omittable[*
 	}
 }
 
-// Number answers n where it is absent or finite.
+// Number returns n where it is absent or finite.
 func (c *Check) Number(field string, n *float64) *float64 {
 	if value := Deref(n); math.IsNaN(value) || math.IsInf(value, 0) {
 		c.Fail(fault.Invalid(field, "The %s must be a finite number.", noun(field)))

@@ -12,7 +12,7 @@ type Listing[T any] struct {
 	Counts func(context.Context) ([]int, error)
 }
 
-// ListRelated answers the listing of each owner's rows. The query calls its owner's id owner.id.
+// ListRelated returns the listing of each owner's rows. The query calls its owner's id owner.id.
 func ListRelated[T any](tx *Tx, owners []ID, order Order[*T], args PageArgs, query func() *bun.SelectQuery) (Listing[*T], error) {
 	window, err := order.Window(args)
 	return Listing[*T]{

@@ -2,7 +2,7 @@ package store
 
 import "reflect"
 
-// Local answers the one T that this process keeps beside a database, for a feature's state in memory. It starts as the zero T.
+// Local returns the one T that this process keeps beside a database, for a feature's state in memory. It starts as the zero T.
 func Local[T any](db *DB) *T {
 	value, ok := db.locals.Load(reflect.TypeFor[T]())
 	if !ok {

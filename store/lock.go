@@ -9,7 +9,7 @@ import (
 	"github.com/docket/docket/store/fault"
 )
 
-// Role answers the actor's role on a space.
+// Role returns the actor's role on a space.
 func (tx *Tx) Role(spaceID ID) access.Role { return tx.Actor.Spaces.On(spaceID.String()) }
 
 // CanSee reports whether the actor has any role on a space.
@@ -38,7 +38,7 @@ func (tx *Tx) LockProjects(ctx context.Context, ids ...ID) error {
 	return tx.Flush(ctx)
 }
 
-// LockSpace waits for a space's lock and then for those of its projects, whose ids it answers.
+// LockSpace waits for a space's lock and then for those of its projects, whose ids it returns.
 // A space with no grant is NOT_FOUND, and one with a role below need is FORBIDDEN.
 func (tx *Tx) LockSpace(ctx context.Context, spaceID ID, need access.Role) ([]ID, error) {
 	if spaceID.IsZero() || !tx.CanSee(spaceID) {

@@ -6,14 +6,14 @@ import (
 	"github.com/docket/docket/store/fault"
 )
 
-// KindsOf answers, for each id, which kind of row in the view node holds it, or "". It does not check spaces.
+// KindsOf returns, for each id, which kind of row in the view node holds it, or "". It does not check spaces.
 func KindsOf(ctx context.Context, tx *Tx, ids []ID) ([]string, error) {
 	type row struct{ Kind string }
 	rows, err := Related[row](ctx, tx, ids, SQL("SELECT kind FROM node WHERE id = owner.id LIMIT 1"))
 	return Map(rows, func(found []*row) string { return Deref(First(found)).Kind }), err
 }
 
-// ChosenID answers the id that a client chose for something new, or a new one where it chose none.
+// ChosenID returns the id that a client chose for something new, or a new one where it chose none.
 func ChosenID(chosen *string) (ID, error) {
 	if chosen == nil {
 		return NewID(), nil

@@ -17,20 +17,20 @@ type Order[T any] struct {
 	DefaultSize int
 	// Polled marks a log that clients poll. An empty page of it ends at the cursor that it was asked after.
 	Polled bool
-	// Stretches follow each other in either direction. Most orders have one; a second holds the rows with no value.
-	Stretches []Stretch
-	Position  func(T) Position
+	// Segments follow each other in either direction. Most orders have one; a second holds the rows with no value.
+	Segments []Segment
+	Position func(T) Position
 }
 
-// Stretch is a run of rows sorted by a column, with a column of ids that breaks ties.
-type Stretch struct {
+// Segment is a run of rows sorted by a column, with a column of ids that breaks ties.
+type Segment struct {
 	Key, Tie string
 	parse    func([]byte) (any, bool)
 }
 
-// By answers a stretch whose keys are of type K.
-func By[K any](key, tie string) Stretch {
-	return Stretch{key, tie, func(raw []byte) (any, bool) {
+// By returns a segment whose keys are of type K.
+func By[K any](key, tie string) Segment {
+	return Segment{key, tie, func(raw []byte) (any, bool) {
 		var parsed *K
 		if json.Unmarshal(raw, &parsed) != nil || parsed == nil {
 			return nil, false
@@ -42,15 +42,15 @@ func By[K any](key, tie string) Stretch {
 
 // Position is a place in an order. It needs no row to be there.
 type Position struct {
-	Stretch int
+	Segment int
 	Key     any
 	Tie     ID
 }
 
-// Cursor answers the opaque form of an item's position.
+// Cursor returns the opaque form of an item's position.
 func (o Order[T]) Cursor(item T) string {
 	p := o.Position(item)
-	raw, _ := json.Marshal([]any{o.Name, p.Stretch, p.Key, p.Tie}) // Keys are text, numbers and times.
+	raw, _ := json.Marshal([]any{o.Name, p.Segment, p.Key, p.Tie}) // Keys are text, numbers and times.
 	return base64.RawURLEncoding.EncodeToString(raw)
 }
 
@@ -64,10 +64,10 @@ func (o Order[T]) decode(field string, cursor *string) (*Position, error) {
 		key  json.RawMessage
 	)
 	raw, err := base64.RawURLEncoding.DecodeString(*cursor)
-	ok := err == nil && json.Unmarshal(raw, &[4]any{&name, &p.Stretch, &key, &p.Tie}) == nil &&
-		name == o.Name && p.Stretch >= 0 && p.Stretch < len(o.Stretches)
+	ok := err == nil && json.Unmarshal(raw, &[4]any{&name, &p.Segment, &key, &p.Tie}) == nil &&
+		name == o.Name && p.Segment >= 0 && p.Segment < len(o.Segments)
 	if ok {
-		p.Key, ok = o.Stretches[p.Stretch].parse(key)
+		p.Key, ok = o.Segments[p.Segment].parse(key)
 	}
 	if !ok {
 		return nil, BadCursor(field)

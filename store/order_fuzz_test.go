@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/require"
+	"github.com/segmentr/testify/require"
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/fault"
@@ -17,7 +17,7 @@ import (
 func FuzzCursor(f *testing.F) {
 	order := store.Order[store.Position]{
 		Name: "test",
-		Stretches: []store.Stretch{
+		Segments: []store.Segment{
 			store.By[string]("title", "id"), store.By[int]("number", "id"), store.By[float64]("estimate", "id"),
 			store.By[time.Time]("created_at", "id"), store.By[store.Date]("due_date", "id"),
 		},

@@ -23,7 +23,7 @@ type PageArgs struct {
 	Before *string
 }
 
-// Size answers how many items are wanted, and whether they are the last ones.
+// Size returns how many items are wanted, and whether they are the last ones.
 func (a PageArgs) Size() (size int, backward bool, err error) {
 	field, given := "first", a.First
 	if a.Last != nil {
@@ -82,9 +82,9 @@ func (o Order[T]) Window(args PageArgs) (*Window[T], error) {
 	return w, nil
 }
 
-// Seek tells a statement which rows of one stretch to read.
+// Seek tells a statement which rows of one segment to read.
 type Seek struct {
-	Stretch
+	Segment
 	// Low and High bound the keys, and are left out themselves. Nil is no bound.
 	Low, High  *Position
 	Descending bool
@@ -110,7 +110,7 @@ func (s Seek) Top(q *bun.SelectQuery, columns ...string) *bun.SelectQuery {
 	return q.OrderExpr(s.Order(columns...)).Limit(int64(s.Limit))
 }
 
-// Order answers the columns for an ORDER BY in the seek's direction.
+// Order returns the columns for an ORDER BY in the seek's direction.
 func (s Seek) Order(columns ...string) string {
 	if s.Descending {
 		return strings.Join(columns, " DESC, ") + " DESC"
@@ -118,7 +118,7 @@ func (s Seek) Order(columns ...string) string {
 	return strings.Join(columns, ", ")
 }
 
-// Load answers the window of each of n lists. fetch reads one stretch for all of them, in one statement.
+// Load returns the window of each of n lists. fetch reads one segment for all of them, in one statement.
 func (w *Window[T]) Load(n int, fetch func(Seek) ([][]T, error)) ([]Page[T], error) {
 	pages := make([]Page[T], n)
 	for _, seek := range w.seeks() {
@@ -146,19 +146,19 @@ func (w *Window[T]) Load(n int, fetch func(Seek) ([][]T, error)) ([]Page[T], err
 	return pages, nil
 }
 
-// seeks answers the stretches that the window touches, in the order of reading.
+// seeks returns the segments that the window touches, in the order of reading.
 func (w *Window[T]) seeks() []Seek {
 	var seeks []Seek
-	for i, stretch := range w.order.Stretches {
-		if w.After != nil && i < w.After.Stretch || w.Before != nil && i > w.Before.Stretch {
+	for i, segment := range w.order.Segments {
+		if w.After != nil && i < w.After.Segment || w.Before != nil && i > w.Before.Segment {
 			continue
 		}
 		// One more than the page holds tells whether there is a next one.
-		seek := Seek{Stretch: stretch, Descending: w.order.Descending != w.backward, Limit: w.size + 1}
-		if w.After != nil && w.After.Stretch == i {
+		seek := Seek{Segment: segment, Descending: w.order.Descending != w.backward, Limit: w.size + 1}
+		if w.After != nil && w.After.Segment == i {
 			seek.Low = w.After
 		}
-		if w.Before != nil && w.Before.Stretch == i {
+		if w.Before != nil && w.Before.Segment == i {
 			seek.High = w.Before
 		}
 		if w.order.Descending {

@@ -24,7 +24,7 @@ func WriteFor[T any](ctx context.Context, payload *Tx, fn func(*Tx) (T, error)) 
 		result, err := Write(ctx, payload.db, payload.Actor, func(tx *Tx) (T, error) {
 			tx.reads = readMeter{account: account, limit: math.MaxInt, write: true, paid: meter.paid}
 			meter = &tx.reads
-			tx.AfterCommit(func() { payload.Follow(tx) })
+			tx.AfterCommit(func() { payload.Inherit(tx) })
 			return fn(tx)
 		})
 		if err == nil {

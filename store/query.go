@@ -58,10 +58,10 @@ func (p parameter) AppendQuery(gen schema.QueryGen, b []byte) ([]byte, error) {
 	return bind(gen, b, p.value), nil
 }
 
-// Tailored has a statement planned for its values each time, as one with a user's filter needs.
-func Tailored(q Query) Query { return tailored{q} }
+// PlanEachTime has a statement planned for its values each time, as one with a user's filter needs.
+func PlanEachTime(q Query) Query { return plannedEachTime{q} }
 
-type tailored struct{ Query }
+type plannedEachTime struct{ Query }
 
 type bindingDialect struct {
 	*pgdialect.Dialect

@@ -23,7 +23,7 @@ func (tx *Tx) queue(q Query, read func(pgx.Rows) error) {
 		return
 	}
 	tx.begin()
-	if _, ok := q.(tailored); ok {
+	if _, ok := q.(plannedEachTime); ok {
 		tx.batch.Queue("SET LOCAL plan_cache_mode = force_custom_plan")
 		defer tx.batch.Queue("SET LOCAL plan_cache_mode = force_generic_plan")
 	}
@@ -48,7 +48,7 @@ func QueueAll[T any](tx *Tx, into *[]*T, q Query) {
 	})
 }
 
-// All answers the rows of a query.
+// All returns the rows of a query.
 func All[T any](ctx context.Context, tx *Tx, q Query) ([]*T, error) {
 	var all []*T
 	QueueAll(tx, &all, q)
@@ -56,7 +56,7 @@ func All[T any](ctx context.Context, tx *Tx, q Query) ([]*T, error) {
 	return all, err
 }
 
-// One answers the first row of a query, or nil.
+// One returns the first row of a query, or nil.
 func One[T any](ctx context.Context, tx *Tx, q Query) (*T, error) {
 	all, err := All[T](ctx, tx, q)
 	return First(all), err
@@ -75,7 +75,7 @@ func QueueValues[T any](tx *Tx, into *[]T, q Query) {
 	})
 }
 
-// Values answers the one column of a query.
+// Values returns the one column of a query.
 func Values[T any](ctx context.Context, tx *Tx, q Query) ([]T, error) {
 	var values []T
 	QueueValues(tx, &values, q)
@@ -83,13 +83,13 @@ func Values[T any](ctx context.Context, tx *Tx, q Query) ([]T, error) {
 	return values, err
 }
 
-// Value answers the one column of a query's first row, or the zero value.
+// Value returns the one column of a query's first row, or the zero value.
 func Value[T any](ctx context.Context, tx *Tx, q Query) (T, error) {
 	values, err := Values[T](ctx, tx, q)
 	return First(values), err
 }
 
-// Lists answers the rows of a query as n lists. Its first column is the number of the row's list, from 1.
+// Lists returns the rows of a query as n lists. Its first column is the number of the row's list, from 1.
 func Lists[T any](ctx context.Context, tx *Tx, n int, q Query) ([][]*T, error) {
 	lists := make([][]*T, n)
 	tx.queue(q, func(rows pgx.Rows) error {
@@ -100,7 +100,7 @@ func Lists[T any](ctx context.Context, tx *Tx, n int, q Query) ([][]*T, error) {
 	return lists, err
 }
 
-// Related answers the rows of a query for each id, in one statement. The query calls its id owner.id.
+// Related returns the rows of a query for each id, in one statement. The query calls its id owner.id.
 func Related[T any](ctx context.Context, tx *Tx, ids []ID, q Query) ([][]*T, error) {
 	if len(ids) == 0 {
 		return nil, nil
@@ -115,13 +115,13 @@ func ForEach(ids []ID, q Query) Query {
 		LATERAL (SELECT * FROM (?) AS q OFFSET 0) AS related`, ids, q)
 }
 
-// ByID answers the row of a Bun model for each id, or nil.
+// ByID returns the row of a Bun model for each id, or nil.
 func ByID[T any](ctx context.Context, tx *Tx, ids []ID) ([]*T, error) {
 	lists, err := Related[T](ctx, tx, ids, Select[T]().Where("?TableAlias.id = owner.id"))
 	return Map(lists, First), err
 }
 
-// Get answers the row of a Bun model with an id, or nil.
+// Get returns the row of a Bun model with an id, or nil.
 func Get[T any](ctx context.Context, tx *Tx, id ID) (*T, error) {
 	return One[T](ctx, tx, Select[T]().Where("?TableAlias.id = ?", id))
 }

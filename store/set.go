@@ -17,7 +17,7 @@ func (s Set[T]) visible(entity *T) bool {
 	return entity != nil && s.tx.CanSee(s.kind.identity(entity).SpaceID)
 }
 
-// Get answers the entity with an id, or nil.
+// Get returns the entity with an id, or nil.
 func (s Set[T]) Get(id ID) *T {
 	if entity := s.snap.byID[id]; s.visible(entity) {
 		return entity
@@ -25,7 +25,7 @@ func (s Set[T]) Get(id ID) *T {
 	return nil
 }
 
-// GetAll answers those of the entities that exist, in the order of ids.
+// GetAll returns those of the entities that exist, in the order of ids.
 func (s Set[T]) GetAll(ids []ID) []*T {
 	all := make([]*T, 0, len(ids))
 	for _, id := range ids {
@@ -36,7 +36,7 @@ func (s Set[T]) GetAll(ids []ID) []*T {
 	return all
 }
 
-// Of answers the entities of a space, or of what the kind is OwnedBy, in the kind's order.
+// Of returns the entities of a space, or of what the kind is OwnedBy, in the kind's order.
 func (s Set[T]) Of(owner ID) []*T {
 	if all := s.snap.byOwner[owner]; s.visible(First(all)) {
 		return all[:len(all):len(all)]
@@ -44,10 +44,10 @@ func (s Set[T]) Of(owner ID) []*T {
 	return nil
 }
 
-// All answers the entities of every space.
+// All returns the entities of every space.
 func (s Set[T]) All() []*T { return Filter(s.snap.all, s.visible) }
 
-// Lookup answers the entity that a client names, or nil.
+// Lookup returns the entity that a client names, or nil.
 func (s Set[T]) Lookup(ref string) *T {
 	if id := ParseID(ref); !id.IsZero() {
 		return s.Get(id)
@@ -83,10 +83,10 @@ func (s Set[T]) find(field, ref string, fits func(*T) bool) (*T, error) {
 	return Choose(Filter(s.Named(ref), fits), titleOf, field, s.kind.Noun, ref)
 }
 
-// IDOf answers an entity's id.
+// IDOf returns an entity's id.
 func IDOf[E interface{ Identity() Entry }](entity E) ID { return entity.Identity().ID }
 
-// FindIDsIn is FindIn for a list. It answers each entity's id once.
+// FindIDsIn is FindIn for a list. It returns each entity's id once.
 func (s Set[T]) FindIDsIn(owner ID, field string, refs []string) ([]ID, error) {
 	ids := make([]ID, len(refs))
 	for i, ref := range refs {

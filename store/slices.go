@@ -1,6 +1,6 @@
 package store
 
-// Map answers fn of each item.
+// Map returns fn of each item.
 func Map[T, U any](items []T, fn func(T) U) []U {
 	mapped := make([]U, len(items))
 	for i, item := range items {
@@ -9,7 +9,7 @@ func Map[T, U any](items []T, fn func(T) U) []U {
 	return mapped
 }
 
-// Filter answers the items that keep accepts, in a new slice.
+// Filter returns the items that keep accepts, in a new slice.
 func Filter[T any](items []T, keep func(T) bool) []T {
 	var kept []T
 	for _, item := range items {
@@ -20,7 +20,7 @@ func Filter[T any](items []T, keep func(T) bool) []T {
 	return kept
 }
 
-// First answers the first item, or the zero value.
+// First returns the first item, or the zero value.
 func First[T any](items []T) (first T) {
 	if len(items) > 0 {
 		first = items[0]
@@ -28,7 +28,7 @@ func First[T any](items []T) (first T) {
 	return first
 }
 
-// Distinct answers each item once, in the order of first appearance, and for each item its place among them.
+// Distinct returns each item once, in the order of first appearance, and for each item its place among them.
 func Distinct[T comparable](items []T) (distinct []T, places []int) {
 	seen := make(map[T]int, len(items))
 	places = Map(items, func(item T) int {
@@ -42,13 +42,13 @@ func Distinct[T comparable](items []T) (distinct []T, places []int) {
 	return distinct, places
 }
 
-// Unique answers each item once, in the order of first appearance.
+// Unique returns each item once, in the order of first appearance.
 func Unique[T comparable](items []T) []T {
 	distinct, _ := Distinct(items)
 	return distinct
 }
 
-// Deref answers what p points at, or the zero value.
+// Deref returns what p points at, or the zero value.
 func Deref[T any](p *T) (value T) {
 	if p != nil {
 		value = *p

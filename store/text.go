@@ -15,8 +15,8 @@ var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
 // Containing returns the LIKE pattern that finds s, taken literally, in what textkey.Match returns.
 func Containing(s string) string { return "%" + likeEscaper.Replace(textkey.Match(s)) + "%" }
 
-// OfText returns the stretch for a column that holds textkey.Sort of a text. Its cursors may hold that key or the text.
-func (s Stretch) OfText() Stretch {
+// OfText returns the segment for a column that holds textkey.Sort of a text. Its cursors may hold that key or the text.
+func (s Segment) OfText() Segment {
 	parse := s.parse
 	s.parse = func(raw []byte) (any, bool) {
 		key, ok := parse(raw)

@@ -51,7 +51,7 @@ type Tx struct {
 
 var errClosed = errors.New("the transaction is over")
 
-// Reader answers a transaction that sees the database as of one instant. The caller closes it.
+// Reader returns a transaction that sees the database as of one instant. The caller closes it.
 func (db *DB) Reader(actor *access.Actor) *Tx {
 	tx := db.newTx(actor)
 	tx.readOnly = true
@@ -153,7 +153,7 @@ func (tx *Tx) Close(ctx context.Context) {
 	tx.onClose = nil
 }
 
-// DB answers the database that the transaction runs on.
+// DB returns the database that the transaction runs on.
 func (tx *Tx) DB() *DB { return tx.db }
 
 // Now is the database's clock when the transaction last got a lock, or else when it began. Writes to one

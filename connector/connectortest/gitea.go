@@ -59,7 +59,7 @@ var gitea struct {
 	repositories                atomic.Int32
 }
 
-// Gitea answers a new repository on a real Gitea, which it starts on first use. The package's TestMain must call storetest.Main.
+// Gitea returns a new repository on a real Gitea, which it starts on first use. The package's TestMain must call storetest.Main.
 func Gitea(t testing.TB) (Site, Forge) {
 	t.Helper()
 	program := envtest.Program(t, "install Gitea 1.25, as with: micromamba install -c conda-forge gitea=1.25", "gitea")
@@ -76,7 +76,7 @@ func Gitea(t testing.TB) (Site, Forge) {
 	}, person
 }
 
-// SharingTheAccount answers a person who uses the connector's own account at a Gitea.
+// SharingTheAccount returns a person who uses the connector's own account at a Gitea.
 func SharingTheAccount(site Site) Forge {
 	return Forge{bearer(site.Account.BaseURL+"/api/v1/repos/"+site.Project, site.Account.Token)}
 }

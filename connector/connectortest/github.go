@@ -80,7 +80,7 @@ func (g *FakeGitHub) Transfer(id string) {
 	g.gone[id] = http.StatusMovedPermanently
 }
 
-// changed answers a changed copy, so that an answer is encoded outside the lock.
+// changed returns a changed copy, so that an answer is encoded outside the lock.
 func changed(object Object, changes ...Object) Object {
 	object = maps.Clone(object)
 	for _, change := range changes {

@@ -70,7 +70,7 @@ func (p *Proxy) Heal() {
 	p.intercept = nil
 }
 
-// Count answers how many requests so far held every one of the parts.
+// Count returns how many requests so far held every one of the parts.
 func (p *Proxy) Count(parts ...string) (n int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -91,7 +91,7 @@ func holds(request string, parts []string) bool {
 	return true
 }
 
-// Answer answers a status in the tracker's stead, with headers as pairs of name and value.
+// Answer returns a status in the tracker's stead, with headers as pairs of name and value.
 func Answer(status int, header ...string) Interceptor {
 	return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		for i := 0; i < len(header); i += 2 {

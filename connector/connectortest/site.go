@@ -56,7 +56,7 @@ type API struct {
 	header http.Header
 }
 
-// Call sends a request that must succeed, and answers its body where that is an object.
+// Call sends a request that must succeed, and returns its body where that is an object.
 func (a API) Call(t testing.TB, method, path string, body any) Object {
 	t.Helper()
 	sent, err := json.Marshal(body)
@@ -76,7 +76,7 @@ func (a API) Call(t testing.TB, method, path string, body any) Object {
 	return answer
 }
 
-// route is a fake's handler: it takes the request's JSON and answers a status and JSON.
+// route is a fake's handler: it takes the request's JSON and returns a status and JSON.
 type route func(w http.ResponseWriter, r *http.Request, in Object) (int, any)
 
 func (handle route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -88,7 +88,7 @@ func (handle route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_ = json.NewEncoder(w).Encode(out)
 }
 
-// slice answers one page of entries, counted from 0, and whether more follow.
+// slice returns one page of entries, counted from 0, and whether more follow.
 func slice(entries []Object, page, size int) ([]Object, bool) {
 	from, to := min(page*size, len(entries)), min((page+1)*size, len(entries))
 	return append([]Object{}, entries[from:to]...), to < len(entries)

@@ -44,7 +44,7 @@ func File(t testing.TB, tr tracker.Tracker, title string, labels ...string) *tra
 	return item
 }
 
-// Changed reads every page of a listing, and answers its items by id.
+// Changed reads every page of a listing, and returns its items by id.
 func Changed(t testing.TB, tr tracker.Tracker, since time.Time) map[string]*tracker.Item {
 	t.Helper()
 	items := map[string]*tracker.Item{}

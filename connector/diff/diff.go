@@ -25,12 +25,12 @@ type Snapshot struct {
 	SilentUntil time.Time `json:"silentUntil,omitzero"`
 }
 
-// Of answers the snapshot of an item none of whose comments has been seen.
+// Of returns the snapshot of an item none of whose comments has been seen.
 func Of(item *tracker.Item) Snapshot {
 	return Snapshot{Fields: item.Fields, UpdatedAt: item.UpdatedAt}
 }
 
-// Baseline answers the snapshot of an item whose comments so far are not news, without reading them.
+// Baseline returns the snapshot of an item whose comments so far are not news, without reading them.
 func Baseline(item *tracker.Item) Snapshot {
 	return Snapshot{Fields: item.Fields, UpdatedAt: item.UpdatedAt, CommentCount: item.CommentCount, SilentUntil: item.UpdatedAt}
 }
@@ -56,7 +56,7 @@ func (s Snapshot) MayHaveNewComments(item *tracker.Item) bool {
 	return item.CommentCount != 0 && (item.CommentCount != s.CommentCount || !item.UpdatedAt.Equal(s.UpdatedAt))
 }
 
-// Compare answers the changes that people made to the item's fields, and moves the snapshot on.
+// Compare returns the changes that people made to the item's fields, and moves the snapshot on.
 //
 // It replays the echoes in order, so that a person's edit shows even where the connector then overwrote it, or where
 // it undoes the connector's. A change to a value that the connector wrote is dropped whoever made it, because a
@@ -93,7 +93,7 @@ func wrote(echoes []Echo, field tracker.Field, value string) bool {
 	})
 }
 
-// CompareComments answers the comments that are new and bear none of the workspace's own marks, and remembers them all.
+// CompareComments returns the comments that are new and bear none of the workspace's own marks, and remembers them all.
 func (s *Snapshot) CompareComments(comments []tracker.Comment, own map[uuid.UUID]bool) []Change {
 	seen := make(map[string]bool, len(s.CommentIDs))
 	for _, id := range s.CommentIDs {

@@ -36,7 +36,7 @@ type Driver struct {
 	guard *rest.Guard
 }
 
-// GitHub answers the driver for GitHub, in the cloud or self-hosted.
+// GitHub returns the driver for GitHub, in the cloud or self-hosted.
 func GitHub(guard *rest.Guard) *Driver {
 	return &Driver{guard: guard, dialect: dialect{
 		usualAPI: gitHubAPI, pageSize: "per_page", creator: "creator", stateReasons: true,
@@ -45,7 +45,7 @@ func GitHub(guard *rest.Guard) *Driver {
 	}}
 }
 
-// Gitea answers the driver for Gitea.
+// Gitea returns the driver for Gitea.
 func Gitea(guard *rest.Guard) *Driver {
 	return &Driver{guard: guard, dialect: dialect{
 		usualAPI: func(base string) string { return base + "/api/v1" },
@@ -106,7 +106,7 @@ func (d *Driver) Open(ctx context.Context, account tracker.Account, project trac
 	return r, nil
 }
 
-// Link answers the page.
+// Link returns the page.
 func (*Driver) Link(site tracker.Site, project string, number int, _ string) string {
 	if site.BaseURL == "" {
 		return ""

@@ -93,7 +93,7 @@ func (r *repository) Comment(ctx context.Context, itemID string, mark uuid.UUID,
 	return err
 }
 
-// ensureLabels answers the ids of the repository's labels with these names, making those that it lacks.
+// ensureLabels returns the ids of the repository's labels with these names, making those that it lacks.
 func (r *repository) ensureLabels(ctx context.Context, names []string) ([]int64, error) {
 	r.labelling.Lock()
 	defer r.labelling.Unlock()

@@ -27,7 +27,7 @@ type Driver struct {
 	issueURL string
 }
 
-// New answers the driver. Without a template for the address of an issue, items have no link.
+// New returns the driver. Without a template for the address of an issue, items have no link.
 func New(db *store.DB, issueURL string) *Driver {
 	return &Driver{db: db, users: user.NewRegistry(db), issueURL: issueURL}
 }

@@ -96,7 +96,7 @@ func patchOf(fields tracker.Fields) (*issue.Patch, error) {
 	return &patch, nil
 }
 
-// statusFor answers the first status of a category that the issue has or its workflow can walk to.
+// statusFor returns the first status of a category that the issue has or its workflow can walk to.
 func (b *bound) statusFor(ctx context.Context, tx *store.Tx, i *issue.Issue, want catalog.Category) (store.ID, error) {
 	p, err := project.Projects.Find(ctx, tx, "", b.id.String())
 	if err != nil {
@@ -118,7 +118,7 @@ func (b *bound) statusFor(ctx context.Context, tx *store.Tx, i *issue.Issue, wan
 	return store.ID{}, fault.New(fault.NoTransitionPath, "The workflow has no path from the status of %s to one that is %s.", i.Key, want)
 }
 
-// ensureLabels answers the ids of the space's labels with these names, making those that it lacks.
+// ensureLabels returns the ids of the space's labels with these names, making those that it lacks.
 func (b *bound) ensureLabels(ctx context.Context, tx *store.Tx, names []string) ([]string, error) {
 	known, err := catalog.Labels.Of(ctx, tx, b.spaceID)
 	if err == nil && slices.ContainsFunc(names, func(name string) bool { return catalog.ByName(known, name) == nil }) {

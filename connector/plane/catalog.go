@@ -32,7 +32,7 @@ type catalog struct {
 	unlisted sync.Map
 }
 
-// find answers the first entry that matches, or the zero entry. It reads the catalog again before it gives up.
+// find returns the first entry that matches, or the zero entry. It reads the catalog again before it gives up.
 func (c *catalog) find(ctx context.Context, match func(entry) bool) (entry, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -76,7 +76,7 @@ func category(group string) string {
 	}
 }
 
-// stateID answers the project's first state of a category.
+// stateID returns the project's first state of a category.
 func (p *project) stateID(ctx context.Context, want string) (string, error) {
 	state, err := p.states.find(ctx, func(e entry) bool { return e.Group != "triage" && category(e.Group) == want })
 	if err == nil && state.ID == "" {
@@ -85,7 +85,7 @@ func (p *project) stateID(ctx context.Context, want string) (string, error) {
 	return state.ID, err
 }
 
-// labelID answers the id of the label with the name, making it where the project lacks it.
+// labelID returns the id of the label with the name, making it where the project lacks it.
 func (p *project) labelID(ctx context.Context, name string) (string, error) {
 	label, err := p.labels.find(ctx, func(e entry) bool { return strings.EqualFold(e.Name, name) })
 	if err != nil || label.ID != "" {

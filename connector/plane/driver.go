@@ -21,7 +21,7 @@ type Driver struct {
 	guard *rest.Guard
 }
 
-// New answers the driver.
+// New returns the driver.
 func New(guard *rest.Guard) *Driver { return &Driver{guard: guard} }
 
 // apiBase takes the API's address with or without /api/v1, since Plane's settings show it without.
@@ -59,7 +59,7 @@ func (d *Driver) Open(ctx context.Context, account tracker.Account, named tracke
 	case err != nil:
 		return nil, err
 	case found.ArchivedAt != "":
-		// Plane answers 404 for all the items of an archived project, which must not pass for their deletion.
+		// Plane returns 404 for all the items of an archived project, which must not pass for their deletion.
 		return nil, tracker.Fail(fault.TrackerRefused, "The Plane project %s is archived.", found.Identifier)
 	}
 	p.identifier = found.Identifier
@@ -69,7 +69,7 @@ func (d *Driver) Open(ctx context.Context, account tracker.Account, named tracke
 	return p, nil
 }
 
-// Link answers the work item's page.
+// Link returns the work item's page.
 func (*Driver) Link(site tracker.Site, _ string, _ int, name string) string {
 	if site.BaseURL == "" {
 		return ""

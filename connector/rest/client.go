@@ -26,8 +26,8 @@ type Client struct {
 	token  string
 }
 
-// Client answers a client for the API under base, which sends the header with every request.
-// It keeps the token out of the errors that it answers.
+// Client returns a client for the API under base, which sends the header with every request.
+// It keeps the token out of the errors that it returns.
 func (g *Guard) Client(base, token string, header http.Header) (*Client, error) {
 	u, err := url.Parse(base)
 	if err != nil {
@@ -64,7 +64,7 @@ func (c *Client) Send(ctx context.Context, method, path string, value any) (Answ
 	return c.do(ctx, method, path, nil, body)
 }
 
-// do answers an error for any status but 2xx, beside the answer itself.
+// do returns an error for any status but 2xx, beside the answer itself.
 func (c *Client) do(ctx context.Context, method, path string, query url.Values, body []byte) (Answer, error) {
 	target := c.base.JoinPath(path)
 	target.RawQuery = query.Encode()

@@ -53,7 +53,7 @@ func (c *Client) refusal(a Answer) error {
 	}
 }
 
-// quote answers the start of the tracker's own explanation. Only JSON is one: other bodies are a proxy's pages.
+// quote returns the start of the tracker's own explanation. Only JSON is one: other bodies are a proxy's pages.
 func (c *Client) quote(a Answer) string {
 	if !json.Valid(a.Body) {
 		return ""
@@ -71,7 +71,7 @@ func (a Answer) limited() bool {
 
 func (a Answer) spent() bool { return a.Header.Get("X-Ratelimit-Remaining") == "0" }
 
-// wait answers how long a limit lasts: at most an hour, so that a wrong header cannot stop a follower for good.
+// wait returns how long a limit lasts: at most an hour, so that a wrong header cannot stop a follower for good.
 func (a Answer) wait() time.Duration {
 	wait := time.Minute
 	after := a.Header.Get("Retry-After")

@@ -25,7 +25,7 @@ func FailFor(wait time.Duration, code fault.Code, format string, args ...any) *f
 	return Fail(code, format, args...).With(retryAfterDetail, max(1, int(math.Ceil(wait.Seconds()))))
 }
 
-// RetryAfter answers the wait that FailFor put in err, or 0.
+// RetryAfter returns the wait that FailFor put in err, or 0.
 func RetryAfter(err error) time.Duration {
 	if f, ok := errors.AsType[*fault.Error](err); ok {
 		seconds, _ := f.Details[retryAfterDetail].(int)

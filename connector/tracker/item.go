@@ -34,7 +34,7 @@ const (
 // Fields holds some of an item's values.
 type Fields map[Field]string
 
-// Only answers the values of the fields that other has.
+// Only returns the values of the fields that other has.
 func (f Fields) Only(other Fields) Fields {
 	only := make(Fields, len(other))
 	for field := range other {

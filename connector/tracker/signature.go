@@ -6,7 +6,7 @@ import (
 	"encoding/hex"
 )
 
-// Sign answers the hex HMAC-SHA256 of a webhook's body.
+// Sign returns the hex HMAC-SHA256 of a webhook's body.
 func Sign(secret string, body []byte) string {
 	mac := hmac.New(sha256.New, []byte(secret))
 	mac.Write(body)

@@ -26,17 +26,17 @@ type Driver interface {
 // so that a write whose answer was lost can be found again.
 type Tracker interface {
 	Project() Project
-	// Normalize answers the values as this tracker would hold them, without the fields that it lacks.
+	// Normalize returns the values as this tracker would hold them, without the fields that it lacks.
 	Normalize(Fields) Fields
 
 	// Changed lists at least the items changed or commented on since the instant, in no set order.
 	// Pass "" for the first page.
 	Changed(ctx context.Context, since time.Time, page string) (Page, error)
-	// Get answers ErrGone where the item is not there, which may also mean that the project is not.
+	// Get returns ErrGone where the item is not there, which may also mean that the project is not.
 	Get(ctx context.Context, ref Ref) (*Item, error)
-	// Find answers the item with the mark, or ErrGone. It may overlook one that last changed before since.
+	// Find returns the item with the mark, or ErrGone. It may overlook one that last changed before since.
 	Find(ctx context.Context, mark uuid.UUID, since time.Time) (*Item, error)
-	// Comments answers all of an item's comments, oldest first.
+	// Comments returns all of an item's comments, oldest first.
 	Comments(ctx context.Context, itemID string) ([]Comment, error)
 
 	// Create makes the labels that the project lacks, then the item.

@@ -97,7 +97,7 @@ func document(r *record) (map[string]any, error) {
 	return doc, err
 }
 
-// search finds the issue with that key, and those that hold every word, and answers their ids.
+// search finds the issue with that key, and those that hold every word, and returns their ids.
 func (x *index) search(ctx context.Context, r searchRequest) (ids []string, more bool, err error) {
 	key := term("key", strings.ToUpper(r.Query))
 	key.SetBoost(10)

@@ -58,7 +58,7 @@ func (h *Handler) present(ctx context.Context, err error) *gqlerror.Error {
 	return &gqlerror.Error{Err: f, Message: f.Message, Path: path, Locations: cause.Locations, Extensions: extensions}
 }
 
-// refusedRequest answers why gqlgen refused a document, its variables or its hash. Its messages can quote all that was sent.
+// refusedRequest returns why gqlgen refused a document, its variables or its hash. Its messages can quote all that was sent.
 func refusedRequest(cause *gqlerror.Error) *fault.Error {
 	switch {
 	case cause.Extensions["code"] == string(fault.PersistedQueryNotFound):

@@ -28,7 +28,7 @@ const (
 	cacheEntryBytes     = 256
 )
 
-// Schema answers the schema as it is served: without @defer, which gqlparser adds to every schema.
+// Schema returns the schema as it is served: without @defer, which gqlparser adds to every schema.
 // An answer is read in one transaction, which a slow client must not be able to hold open.
 func Schema() *ast.Schema {
 	schema := *exec.NewExecutableSchema(exec.Config{}).Schema()

@@ -30,9 +30,9 @@ import (
 // Options is what the API needs from the server around it.
 type Options struct {
 	graph.Services
-	// Verify answers who an Authorization header stands for, and until when.
+	// Verify returns who an Authorization header stands for, and until when.
 	Verify func(ctx context.Context, authorization string) (*access.Actor, time.Time, error)
-	// RequestID answers the id that the request's log lines carry. It may be nil.
+	// RequestID returns the id that the request's log lines carry. It may be nil.
 	RequestID func(context.Context) string
 	// Extensions wrap every operation, the first outermost.
 	Extensions []graphql.HandlerExtension
@@ -59,7 +59,7 @@ type Handler struct {
 	sockets streaming.WebSocket
 }
 
-// NewHandler answers the API on a database.
+// NewHandler returns the API on a database.
 func NewHandler(options Options) *Handler {
 	options.Memory = cmp.Or(options.Memory, budget.New(budget.Default))
 	h := &Handler{options: options, users: user.NewRegistry(options.DB)}
@@ -120,7 +120,7 @@ func (h *Handler) execute(ctx context.Context, w http.ResponseWriter, r *http.Re
 	h.server.ServeHTTP(w, r.WithContext(ctx))
 }
 
-// signIn answers a context that carries the caller, whose user then exists, and when their token expires.
+// signIn returns a context that carries the caller, whose user then exists, and when their token expires.
 func (h *Handler) signIn(ctx context.Context, authorization string) (context.Context, error) {
 	actor, expires, err := h.options.Verify(ctx, authorization)
 	if err == nil {

@@ -17,7 +17,7 @@ type Example struct {
 	Query string
 }
 
-// All answers the examples in order.
+// All returns the examples in order.
 func All() []Example {
 	// Reading what the compiler embedded cannot fail.
 	names, _ := fs.Glob(files, "*.graphql")

@@ -37,13 +37,13 @@ type Client struct {
 	Actor   *access.Actor
 }
 
-// New answers an admin's client of an API on a new database.
+// New returns an admin's client of an API on a new database.
 func New(t testing.TB, configure ...func(*api.Options)) *Client {
 	t.Helper()
 	return On(t, storetest.DB(t), configure...)
 }
 
-// On answers an admin's client of a new API on a database.
+// On returns an admin's client of a new API on a database.
 func On(t testing.TB, db *store.DB, configure ...func(*api.Options)) *Client {
 	trackers, err := connector.New(db, connector.Config{
 		Drivers: map[ledger.Kind]tracker.Driver{ledger.Docket: native.New(db, "https://portal.example/issues/{key}")},
@@ -68,21 +68,21 @@ func verify(_ context.Context, authorization string) (*access.Actor, time.Time, 
 	return &actor, time.Now().Add(time.Hour), nil
 }
 
-// As answers a client of the same API for another actor.
+// As returns a client of the same API for another actor.
 func (c *Client) As(actor *access.Actor) *Client {
 	other := *c
 	other.Actor = actor
 	return &other
 }
 
-// Authorization answers the header that stands for the client's actor.
+// Authorization returns the header that stands for the client's actor.
 func (c *Client) Authorization() string {
 	actor, err := json.Marshal(c.Actor)
 	require.NoError(c.T, err)
 	return "Bearer " + string(actor)
 }
 
-// Send answers the whole response to an operation.
+// Send returns the whole response to an operation.
 func (c *Client) Send(query string, vars ...Vars) gjson.Result {
 	body, err := json.Marshal(Vars{"query": query, "variables": store.First(vars)})
 	require.NoError(c.T, err)
@@ -94,7 +94,7 @@ func (c *Client) Send(query string, vars ...Vars) gjson.Result {
 	return gjson.Parse(response.Body.String())
 }
 
-// Do answers the data of an operation that must succeed.
+// Do returns the data of an operation that must succeed.
 func (c *Client) Do(query string, vars ...Vars) gjson.Result {
 	c.T.Helper()
 	response := c.Send(query, vars...)
@@ -102,24 +102,24 @@ func (c *Client) Do(query string, vars ...Vars) gjson.Result {
 	return response.Get("data")
 }
 
-// Mutation answers the text of a mutation whose one variable is $input.
+// Mutation returns the text of a mutation whose one variable is $input.
 func Mutation(field, selection string) string {
 	return "mutation($input: " + strings.ToUpper(field[:1]) + field[1:] + "Input!) { " + field + "(input: $input) { " + selection + " } }"
 }
 
-// Mutate answers the payload of a mutation that must succeed.
+// Mutate returns the payload of a mutation that must succeed.
 func (c *Client) Mutate(field string, input Vars, selection string) gjson.Result {
 	c.T.Helper()
 	return c.Do(Mutation(field, selection), Vars{"input": input}).Get(field)
 }
 
-// Refused answers the one error of a mutation that must fail with the given code.
+// Refused returns the one error of a mutation that must fail with the given code.
 func (c *Client) Refused(code fault.Code, field string, input Vars) gjson.Result {
 	c.T.Helper()
 	return c.Fails(code, Mutation(field, "__typename"), Vars{"input": input})
 }
 
-// Fails answers the first error of an operation that must fail with the given code.
+// Fails returns the first error of an operation that must fail with the given code.
 func (c *Client) Fails(code fault.Code, query string, vars ...Vars) gjson.Result {
 	c.T.Helper()
 	response := c.Send(query, vars...)
@@ -129,5 +129,5 @@ func (c *Client) Fails(code fault.Code, query string, vars ...Vars) gjson.Result
 	return refusal
 }
 
-// Strings answers the texts in a list, such as what the path nodes.#.key gives.
+// Strings returns the texts in a list, such as what the path nodes.#.key gives.
 func Strings(list gjson.Result) []string { return store.Map(list.Array(), gjson.Result.String) }

@@ -34,7 +34,7 @@ func (c *Client) NewProjectIn(space, key string) *Project {
 	}
 }
 
-// ByName answers the ids in a list by their names.
+// ByName returns the ids in a list by their names.
 func ByName(list gjson.Result) map[string]string {
 	ids := map[string]string{}
 	for _, item := range list.Array() {
@@ -43,7 +43,7 @@ func ByName(list gjson.Result) map[string]string {
 	return ids
 }
 
-// NewIssue makes an issue, with any further input fields, and answers its key.
+// NewIssue makes an issue, with any further input fields, and returns its key.
 func (p *Project) NewIssue(title string, more ...Vars) string {
 	p.T.Helper()
 	input := Vars{"projectId": p.ID, "title": title}

@@ -18,7 +18,7 @@ import (
 // patience bounds the wait for a message that should come at once.
 const patience = 30 * time.Second
 
-// Listen serves the client's API on a port until the test ends, and answers its address.
+// Listen serves the client's API on a port until the test ends, and returns its address.
 func (c *Client) Listen() string {
 	server := httptest.NewServer(c.Handler)
 	c.T.Cleanup(server.Close)
@@ -57,7 +57,7 @@ func (s *Socket) Send(message any) {
 	require.NoError(s.T, wsjson.Write(s.T.Context(), s.Conn, message))
 }
 
-// Subscribe starts an operation and answers its id.
+// Subscribe starts an operation and returns its id.
 func (s *Socket) Subscribe(query string, vars Vars) string {
 	s.T.Helper()
 	s.ids++
@@ -73,7 +73,7 @@ func (s *Socket) Sync() {
 	s.Expect("pong")
 }
 
-// Read answers the next message, or why the socket closed.
+// Read returns the next message, or why the socket closed.
 func (s *Socket) Read() (gjson.Result, error) {
 	ctx, cancel := context.WithTimeout(s.T.Context(), patience)
 	defer cancel()
@@ -81,7 +81,7 @@ func (s *Socket) Read() (gjson.Result, error) {
 	return gjson.ParseBytes(text), err
 }
 
-// Expect answers the next message, which must be of the given type.
+// Expect returns the next message, which must be of the given type.
 func (s *Socket) Expect(kind string) gjson.Result {
 	s.T.Helper()
 	message, err := s.Read()
@@ -90,7 +90,7 @@ func (s *Socket) Expect(kind string) gjson.Result {
 	return message
 }
 
-// Change answers the next change, which must have no errors.
+// Change returns the next change, which must have no errors.
 func (s *Socket) Change() gjson.Result {
 	s.T.Helper()
 	payload := s.Expect("next").Get("payload")
@@ -98,7 +98,7 @@ func (s *Socket) Change() gjson.Result {
 	return payload.Get("data.projectChanges")
 }
 
-// Fails requires that the next message ends an operation with the given code, and answers its error.
+// Fails requires that the next message ends an operation with the given code, and returns its error.
 func (s *Socket) Fails(code fault.Code) gjson.Result {
 	s.T.Helper()
 	refusal := s.Expect("error").Get("payload.0")

@@ -24,7 +24,7 @@ const (
 
 var errInputDepth = exceeded("An input, such as a filter, passes the depth limit of %d nested objects.", MaxInputDepth)
 
-// Cost answers an estimate of the work that a valid operation asks for: one for each field of the
+// Cost returns an estimate of the work that a valid operation asks for: one for each field of the
 // answer and ten for each item of a page, with every page full. It refuses an operation whose cost
 // or inputs pass a limit.
 func Cost(operation *ast.OperationDefinition, variables map[string]any) (int, error) {
@@ -103,7 +103,7 @@ func (m *meter) pageSize(f *ast.Field) int {
 	return min(size, store.MaxPageSize)
 }
 
-// integer answers an Int argument in any of the forms that gqlgen accepts, or -1 for null.
+// integer returns an Int argument in any of the forms that gqlgen accepts, or -1 for null.
 func (m *meter) integer(value *ast.Value) int {
 	text := value.Raw
 	if value.Kind == ast.Variable {

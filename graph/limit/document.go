@@ -97,7 +97,7 @@ func countTokens(source *ast.Source) (int, error) {
 	return 0, exceeded("The document passes the limit of %d tokens. Send large inputs in variables.", MaxTokens)
 }
 
-// cycleIn answers a fragment that leads back to itself, which would otherwise be refused as too deep.
+// cycleIn returns a fragment that leads back to itself, which would otherwise be refused as too deep.
 // acyclic holds false for the fragments being searched, and true for those that are done.
 func cycleIn(doc *ast.QueryDocument, set ast.SelectionSet, acyclic map[string]bool) (name string) {
 	for i := 0; i < len(set) && name == ""; i++ {

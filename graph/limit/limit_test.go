@@ -24,7 +24,7 @@ func TestMain(m *testing.M) { storetest.Main(m) }
 
 type vars = graphtest.Vars
 
-// series answers format n times over, with %[1]d counting from 0 and %[2]d from 1.
+// series returns format n times over, with %[1]d counting from 0 and %[2]d from 1.
 func series(n int, format string) string {
 	var text strings.Builder
 	for i := range n {

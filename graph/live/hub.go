@@ -42,7 +42,7 @@ type Hub struct {
 	callers map[store.ID]int
 }
 
-// NewHub answers a hub that presents its errors as the server does.
+// NewHub returns a hub that presents its errors as the server does.
 func NewHub(db *store.DB, present graphql.ErrorPresenterFunc) *Hub {
 	return &Hub{
 		db: db, present: present, readers: fair.New(int(db.Stat().MaxConns() / 2)),
@@ -61,7 +61,7 @@ func (h *Hub) Validate(schema graphql.ExecutableSchema) error {
 
 type subscriberKey struct{}
 
-// InterceptOperation lets the subscription's resolver call Follow, and then answers in place of its channel,
+// InterceptOperation lets the subscription's resolver call Subscribe, and then returns in place of its channel,
 // from which gqlgen would resolve each change for each subscriber.
 func (h *Hub) InterceptOperation(ctx context.Context, next graphql.OperationHandler) graphql.ResponseHandler {
 	op := graphql.GetOperationContext(ctx)
@@ -78,9 +78,9 @@ func (h *Hub) InterceptOperation(ctx context.Context, next graphql.OperationHand
 	return s.next
 }
 
-// Follow makes the subscription that is being resolved answer the changes after a cursor.
+// Subscribe makes the subscription that is being resolved answer the changes after a cursor.
 // The resolver has found the cursor's project, and its space, as the caller.
-func Follow(ctx context.Context, space store.ID, after change.Cursor) error {
+func Subscribe(ctx context.Context, space store.ID, after change.Cursor) error {
 	s, actor := ctx.Value(subscriberKey{}).(*subscriber), access.ActorOf(ctx)
 	h, caller := s.hub, store.UserID(actor.Tenant, actor.Subject)
 	op, field := graphql.GetOperationContext(ctx), graphql.GetFieldContext(ctx).Field
@@ -126,7 +126,7 @@ func Follow(ctx context.Context, space store.ID, after change.Cursor) error {
 	return nil
 }
 
-// failure answers the response that ends a subscription.
+// failure returns the response that ends a subscription.
 func (h *Hub) failure(ctx context.Context, err error) *graphql.Response {
 	return &graphql.Response{Errors: gqlerror.List{h.present(ctx, err)}}
 }

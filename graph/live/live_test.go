@@ -227,7 +227,7 @@ func TestAStreamOutlastsTheRequestTimeoutAndLostConnectionsToTheDatabase(t *test
 	assert.Equal(t, "A", s.Change().Get("issue.title").Str)
 }
 
-// twoServers answers one project on two servers that share only their database.
+// twoServers returns one project on two servers that share only their database.
 func twoServers(t *testing.T, configure ...func(*api.Options)) (here, there board) {
 	t.Parallel()
 	url := storetest.URL(t)

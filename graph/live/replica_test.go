@@ -91,7 +91,7 @@ func (r *replica) follow(random *rand.Rand, servers ...board) {
 	}
 }
 
-// shown answers the cards that each of the columns holds, from the top.
+// shown returns the cards that each of the columns holds, from the top.
 func (r *replica) shown(columns []column) [][]string {
 	cards := slices.SortedFunc(maps.Values(r.cards), func(a, b gjson.Result) int { return cmp.Compare(a.Get("rank").Str, b.Get("rank").Str) })
 	return store.Map(columns, func(c column) []string { return store.Map(store.Filter(cards, c.holds), gjson.Result.String) })

@@ -34,7 +34,7 @@ type subscriber struct {
 	ended    bool
 }
 
-// next waits for the next response, and answers nil at the end. Other subscribers share the response.
+// next waits for the next response, and returns nil at the end. Other subscribers share the response.
 func (s *subscriber) next(ctx context.Context) *graphql.Response {
 	for len(s.unsent) == 0 {
 		s.releasePage()

@@ -90,7 +90,7 @@ func (p *page) serves(at change.Cursor) bool {
 	return i >= 0 && i < int64(len(p.cursors)) && p.cursors[i] == at && (i < int64(len(p.responses)) || p.wait != nil)
 }
 
-// pageAt answers a page that serves a cursor and is newer than lastRead, or nil once ctx ends.
+// pageAt returns a page that serves a cursor and is newer than lastRead, or nil once ctx ends.
 // It calls read only if no other member has read such a page or may be reading one. The caller releases the page.
 func (v *view) pageAt(ctx context.Context, at change.Cursor, lastRead int64, read func(context.Context) *page) *page {
 	for ctx.Err() == nil {

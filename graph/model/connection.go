@@ -34,7 +34,7 @@ type Connection[T any] struct {
 	list   int
 }
 
-// Connections answers the n lists of a listing.
+// Connections returns the n lists of a listing.
 func Connections[T any](ctx context.Context, listing store.Listing[T], n int) []*Connection[T] {
 	pages := sync.OnceValues(func() ([]store.Page[T], error) { return listing.Pages(ctx) })
 	counts := sync.OnceValues(func() ([]int, error) { return listing.Counts(ctx) })
@@ -53,19 +53,19 @@ func at[T any](all func() ([]T, error), i int) (one T, err error) {
 	return one, err
 }
 
-// Nodes answers the page's items.
+// Nodes returns the page's items.
 func (c *Connection[T]) Nodes() ([]T, error) {
 	page, err := at(c.pages, c.list)
 	return page.Items, err
 }
 
-// Edges answers the page's items with their cursors.
+// Edges returns the page's items with their cursors.
 func (c *Connection[T]) Edges() ([]*Edge[T], error) {
 	page, err := at(c.pages, c.list)
 	return store.Map(page.Items, func(item T) *Edge[T] { return &Edge[T]{item, page.Cursor} }), err
 }
 
-// PageInfo answers where the page lies.
+// PageInfo returns where the page lies.
 func (c *Connection[T]) PageInfo() (*PageInfo, error) {
 	page, err := at(c.pages, c.list)
 	info := &PageInfo{HasNextPage: page.HasNext, HasPreviousPage: page.HasPrevious, EndCursor: page.Resume}
@@ -75,7 +75,7 @@ func (c *Connection[T]) PageInfo() (*PageInfo, error) {
 	return info, err
 }
 
-// TotalCount answers the length of the whole list.
+// TotalCount returns the length of the whole list.
 func (c *Connection[T]) TotalCount() (int, error) { return at(c.counts, c.list) }
 
 // Edge is an item of a page.
@@ -84,7 +84,7 @@ type Edge[T any] struct {
 	cursor func(T) string
 }
 
-// Cursor answers the item's position.
+// Cursor returns the item's position.
 func (e *Edge[T]) Cursor() string { return e.cursor(e.Node) }
 
 // PageInfo says where a page lies in its list.

@@ -19,7 +19,7 @@ type Value struct {
 	stored *field.Value
 }
 
-// ValueOf answers a stored value as the type that fits its field.
+// ValueOf returns a stored value as the type that fits its field.
 func ValueOf(issue store.ID, def *catalog.CustomField, stored *field.Value) CustomFieldValue {
 	v := Value{def, issue, stored}
 	switch def.Type {
@@ -41,7 +41,7 @@ func ValueOf(issue store.ID, def *catalog.CustomField, stored *field.Value) Cust
 // ID is one for each issue and field.
 func (v *Value) ID() store.ID { return v.issue.Derive(string(v.Field.ID[:])) }
 
-// Display answers the value as plain text.
+// Display returns the value as plain text.
 func (v *Value) Display() string { return v.stored.Plain() }
 
 // TextValue is the value of a TEXT field.
@@ -68,7 +68,7 @@ type SingleSelectValue struct {
 	Option *catalog.Option
 }
 
-// Display answers the option's name.
+// Display returns the option's name.
 func (v *SingleSelectValue) Display() string { return v.Option.Name }
 
 // MultiSelectValue is the value of a MULTI_SELECT field.
@@ -77,7 +77,7 @@ type MultiSelectValue struct {
 	Options []*catalog.Option
 }
 
-// Display answers the options' names.
+// Display returns the options' names.
 func (v *MultiSelectValue) Display() string {
 	return strings.Join(store.Map(v.Options, func(o *catalog.Option) string { return o.Name }), ", ")
 }
@@ -88,8 +88,8 @@ type UserValue struct {
 	User *user.User
 }
 
-// UserID answers the id of the person, who is loaded apart.
+// UserID returns the id of the person, who is loaded apart.
 func (v *UserValue) UserID() store.ID { return v.stored.Choices(catalog.UserField)[0] }
 
-// Display answers the person's name.
+// Display returns the person's name.
 func (v *UserValue) Display() string { return v.User.Name }

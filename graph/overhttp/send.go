@@ -12,7 +12,7 @@ import (
 	"github.com/docket/docket/store/budget"
 )
 
-// Around answers the JSON before and after a response's data. There is no data entry unless execution began.
+// Around returns the JSON before and after a response's data. There is no data entry unless execution began.
 func Around(response *graphql.Response) (head, tail []byte) {
 	head, tail = []byte(`{"data":`), []byte(`}`)
 	if len(response.Errors) > 0 || len(response.Extensions) > 0 {

@@ -54,7 +54,7 @@ func Respond(w http.ResponseWriter, r *http.Request, exec graphql.GraphExecutor,
 	}
 }
 
-// Prepare answers the request's operation, or else the response that refuses it. It answers neither
+// Prepare returns the request's operation, or else the response that refuses it. It returns neither
 // for a request that is wrong as HTTP, which it refuses itself. The operation's files are in spool.
 func Prepare(w http.ResponseWriter, r *http.Request, exec graphql.GraphExecutor, spool *budget.Spool) (*graphql.OperationContext, *graphql.Response) {
 	w.Header().Set("Content-Type", Accepted(r).json)
@@ -80,7 +80,7 @@ func Prepare(w http.ResponseWriter, r *http.Request, exec graphql.GraphExecutor,
 	return op, nil
 }
 
-// Refusal answers the response for an operation that the executor would not create.
+// Refusal returns the response for an operation that the executor would not create.
 func Refusal(ctx context.Context, exec graphql.GraphExecutor, op *graphql.OperationContext, errs gqlerror.List) *graphql.Response {
 	return exec.DispatchError(graphql.WithOperationContext(ctx, op), errs[:min(len(errs), maxRefusals)])
 }
@@ -95,7 +95,7 @@ func refuse(w http.ResponseWriter, r *http.Request, exec graphql.GraphExecutor, 
 	send(w, r, status, exec.DispatchError(r.Context(), gqlerror.List{gqlerror.WrapIfUnwrapped(err)}))
 }
 
-// refusalStatus answers the status for a well-formed request that was refused before it ran.
+// refusalStatus returns the status for a well-formed request that was refused before it ran.
 func refusalStatus(header http.Header, err error) int {
 	if code := fault.CodeOf(err); code == fault.RateLimited || code == fault.Unavailable {
 		header.Set("Retry-After", "1")

@@ -30,7 +30,7 @@ type attempt struct {
 	byGrant bool
 }
 
-// attempts answers an attempt for each root field, by the field's name.
+// attempts returns an attempt for each root field, by the field's name.
 var attempts = []func(project) map[string]attempt{spaceAttempts, workspaceAttempts}
 
 func spaceAttempts(p project) map[string]attempt {
@@ -147,7 +147,7 @@ func (a attempt) run(c *graphtest.Client, field string) gjson.Result {
 	}
 }
 
-// contents answers a digest of every row that the project's tenant has stored.
+// contents returns a digest of every row that the project's tenant has stored.
 func (p project) contents() []string {
 	rows, err := store.Read(p.T.Context(), p.DB, p.Actor, func(tx *store.Tx) ([]string, error) {
 		return store.Values[string](p.T.Context(), tx, store.SQL(`SELECT name || ' ' ||

@@ -101,7 +101,7 @@ func (p project) traceOf(field string) (logged, published []string) {
 	return logged, published
 }
 
-// log answers the tenant's changes, as in "WEB:ISSUE_MOVED 12".
+// log returns the tenant's changes, as in "WEB:ISSUE_MOVED 12".
 func (p project) log() []string {
 	entries, err := store.Read(p.T.Context(), p.DB, p.Actor, func(tx *store.Tx) ([]string, error) {
 		return store.Values[string](p.T.Context(), tx, store.SQL("SELECT key || ':' || kind || ' ' || number FROM change JOIN project p ON p.id = project_id"))

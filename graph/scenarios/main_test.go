@@ -37,7 +37,7 @@ func (p project) as(subject string, role access.Role) *graphtest.Client {
 	return p.As(&access.Actor{Tenant: p.Actor.Tenant, Subject: subject, Name: subject, Spaces: access.Grants{p.Space: role}})
 }
 
-// add makes something in the project's space, such as add("Label", "ui"), and answers its id.
+// add makes something in the project's space, such as add("Label", "ui"), and returns its id.
 func (p project) add(kind, name string, more ...vars) string {
 	p.T.Helper()
 	input := vars{"spaceId": p.Space, "name": name}
@@ -50,7 +50,7 @@ func (p project) sprint(name string) string {
 	return p.Mutate("createSprint", vars{"projectId": p.ID, "name": name}, "sprint { id }").Get("sprint.id").Str
 }
 
-// field makes and enables a custom field, and answers its id and those of its options.
+// field makes and enables a custom field, and returns its id and those of its options.
 func (p project) field(name, fieldType string, options ...string) (string, map[string]string) {
 	made := p.Mutate("createCustomField", vars{
 		"spaceId": p.Space, "name": name, "type": fieldType, "options": store.Map(options, func(o string) vars { return vars{"name": o} }),
@@ -74,7 +74,7 @@ func (p project) typed(title, issueType string, parent any) string {
 	return p.NewIssue(title, vars{"typeId": p.Types[issueType], "parentId": parent})
 }
 
-// fill makes n issues and answers their keys.
+// fill makes n issues and returns their keys.
 func (p project) fill(n int, more func(int) vars) (keys []string) {
 	inputs := make([]vars, n)
 	for i := range inputs {
@@ -104,7 +104,7 @@ func (p project) page(args vars) gjson.Result {
 	return p.Do(listQuery, all).Get("project.issues")
 }
 
-// walk pages forward through a list, and answers one field of each issue.
+// walk pages forward through a list, and returns one field of each issue.
 func (p project) walk(field string, size int, args vars) []string {
 	p.T.Helper()
 	all, args := []string{}, with(args, "first", size)

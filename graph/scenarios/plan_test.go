@@ -14,7 +14,7 @@ import (
 	"github.com/docket/docket/store/search"
 )
 
-// entriesRead answers how many rows and index entries a read goes through.
+// entriesRead returns how many rows and index entries a read goes through.
 func (p project) entriesRead(t *testing.T, read func(*store.Tx) error) int {
 	sum := store.SQL("SELECT sum(pg_stat_get_xact_tuples_returned(oid))::bigint FROM pg_class WHERE relnamespace = 'docket'::regnamespace")
 	entries, err := store.Read(t.Context(), p.DB, p.Actor, func(tx *store.Tx) (int, error) {

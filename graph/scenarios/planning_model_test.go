@@ -15,7 +15,7 @@ import (
 	"github.com/docket/docket/store/catalog"
 )
 
-// model holds all issues outside the trash, project by project in the order of ranks, and answers by looking at each.
+// model holds all issues outside the trash, project by project in the order of ranks, and returns by looking at each.
 type model struct {
 	*rand.Rand
 	all   []*fact

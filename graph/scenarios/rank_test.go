@@ -58,7 +58,7 @@ func TestManyDropsIntoOneGapKeepRanksShort(t *testing.T) {
 	assert.LessOrEqual(t, p.requireSoundRanks(), rank.Long)
 }
 
-// zigzag drops three cards between each other, which makes ranks grow as fast as they can, and answers the new order.
+// zigzag drops three cards between each other, which makes ranks grow as fast as they can, and returns the new order.
 func (p project) zigzag(order []string, until func(longest int) bool) []string {
 	for i := 0; ; i++ {
 		key, after := order[1+2*(i%2)], order[2-i%2]

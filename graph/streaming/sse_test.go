@@ -17,7 +17,7 @@ import (
 	"github.com/docket/docket/store"
 )
 
-// open sends an operation by GET, and answers once the stream has begun.
+// open sends an operation by GET, and returns once the stream has begun.
 func open(p *graphtest.Project, address, query string) (status int, body io.Reader) {
 	request, err := http.NewRequestWithContext(p.T.Context(), http.MethodGet, address+"?query="+url.QueryEscape(query), http.NoBody)
 	require.NoError(p.T, err)

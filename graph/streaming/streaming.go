@@ -36,7 +36,7 @@ var errExpired = fault.New(fault.Unauthenticated, "The token has expired. Connec
 
 type expiryKey struct{}
 
-// WithExpiry answers a context that says when the caller's token expires.
+// WithExpiry returns a context that says when the caller's token expires.
 func WithExpiry(ctx context.Context, expires time.Time) context.Context {
 	return context.WithValue(ctx, expiryKey{}, expires)
 }

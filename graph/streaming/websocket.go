@@ -39,7 +39,7 @@ const (
 // WebSocket is a graphql.Transport for graphql-transport-ws. It signs its callers in itself.
 type WebSocket struct {
 	Options
-	// SignIn answers a context for whoever an Authorization header stands for, which has been through WithExpiry.
+	// SignIn returns a context for whoever an Authorization header stands for, which has been through WithExpiry.
 	SignIn func(ctx context.Context, authorization string) (context.Context, error)
 	// Origins are those whose pages may connect, beside the server's own.
 	Origins []string
@@ -130,7 +130,7 @@ func (s *socket) listen(ctx context.Context) {
 	}
 }
 
-// signIn answers the caller's context, or closes the socket.
+// signIn returns the caller's context, or closes the socket.
 func (s *socket) signIn(ctx context.Context, payload json.RawMessage) context.Context {
 	// A client that is no browser may have sent the header itself.
 	init := struct{ Authorization string }{s.header.Get("Authorization")}

@@ -35,7 +35,7 @@ func (r *row) check(c *column, cell string, err error) {
 	}
 }
 
-// texts answers a column's cells that are not blank.
+// texts returns a column's cells that are not blank.
 func (r *row) texts(c *column) []string {
 	var texts []string
 	for _, position := range c.positions {
@@ -53,7 +53,7 @@ func (r *row) texts(c *column) []string {
 	return texts
 }
 
-// first answers the first of the roles' columns that has a value here, and its last
+// first returns the first of the roles' columns that has a value here, and its last
 // value: of the sprints that Jira lists for an issue, the last is the one that holds it.
 func (r *row) first(roles ...role) (*column, string) {
 	for _, role := range roles {
@@ -84,7 +84,7 @@ func (r *row) name(c *column, cell string) string {
 	return strings.Clone(r.limited(c, r.layout.tidy(cell), store.MaxName))
 }
 
-// names answers all the values of a column, each once.
+// names returns all the values of a column, each once.
 func (r *row) names(c *column) []string {
 	var names []string
 	seen := map[string]bool{"": true}

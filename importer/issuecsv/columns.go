@@ -158,7 +158,7 @@ func newLayout(f *format, cells []string) *layout {
 	return l
 }
 
-// count answers how many of the roles have a column.
+// count returns how many of the roles have a column.
 func (l *layout) count(roles ...role) int {
 	n := 0
 	for _, r := range roles {
@@ -169,7 +169,7 @@ func (l *layout) count(roles ...role) int {
 	return n
 }
 
-// filled answers a column of one of the roles that holds a value in some row, or nil.
+// filled returns a column of one of the roles that holds a value in some row, or nil.
 func (l *layout) filled(roles ...role) *column {
 	for _, r := range roles {
 		for _, c := range l.byRole[r] {

@@ -72,7 +72,7 @@ func splitDate(text string) (stamp, bool) {
 	return s, hour < 24 && minute < 60 && second < 60
 }
 
-// digits answers 0 for anything but a number.
+// digits returns 0 for anything but a number.
 func digits(s string) int {
 	n, _ := strconv.Atoi(s)
 	return n
@@ -85,7 +85,7 @@ func (s stamp) open() bool {
 	return !isWord(s.parts[0]) && !isWord(s.parts[1]) && len(s.parts[0]) <= 2
 }
 
-// read answers the day, at midnight UTC, that the parts name in one order.
+// read returns the day, at midnight UTC, that the parts name in one order.
 func (s stamp) read(order orders) (time.Time, bool) {
 	d, m, y := s.parts[0], s.parts[1], s.parts[2]
 	switch order {
@@ -115,7 +115,7 @@ func monthOf(s string) time.Month {
 	return 0
 }
 
-// fits answers the orders in which the parts name a real day.
+// fits returns the orders in which the parts name a real day.
 func (s stamp) fits() orders {
 	tried := anyOrder
 	switch {
@@ -138,7 +138,7 @@ func (s stamp) fits() orders {
 	return fitting
 }
 
-// day answers the one day that the stamp can mean, given the orders that the rest of the file allows.
+// day returns the one day that the stamp can mean, given the orders that the rest of the file allows.
 func (s stamp) day(allowed orders) (time.Time, error) {
 	fitting := s.fits()
 	switch {
@@ -167,7 +167,7 @@ func (s stamp) day(allowed orders) (time.Time, error) {
 	return day, nil
 }
 
-// parseDate answers the time in the zone that the text names, or else in zone.
+// parseDate returns the time in the zone that the text names, or else in zone.
 func parseDate(text string, allowed orders, zone *time.Location) (time.Time, error) {
 	s, ok := splitDate(text)
 	if !ok {
@@ -187,7 +187,7 @@ func parseDate(text string, allowed orders, zone *time.Location) (time.Time, err
 	return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), zone), nil
 }
 
-// parseDay answers the day as it was written, whatever the zone. The one exception is midnight in the
+// parseDay returns the day as it was written, whatever the zone. The one exception is midnight in the
 // user's zone written in another, which is how Linear exports a due date: 23:00 GMT for a day in London's summer.
 func parseDay(text string, allowed orders, zone *time.Location) (string, error) {
 	t, err := parseDate(text, allowed, time.UTC)

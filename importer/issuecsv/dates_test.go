@@ -12,7 +12,7 @@ import (
 	"github.com/docket/docket/importer/issuecsv"
 )
 
-// dated answers a file whose rows were created, and are due, at the given dates.
+// dated returns a file whose rows were created, and are due, at the given dates.
 func dated(dates ...string) string {
 	text := "Summary;Created;Due date\n"
 	for _, date := range dates {

@@ -91,7 +91,7 @@ func (f *File) findHeader(d dialect) error {
 // Source names the product that wrote the file: Jira, Linear or Docket.
 func (f *File) Source() string { return f.layout.name }
 
-// Len answers the number of records.
+// Len returns the number of records.
 func (f *File) Len() int { return f.rowCount }
 
 // Unused names the columns that no record draws on: those that hold values, and those that are empty.
@@ -107,7 +107,7 @@ func (f *File) Unused() (filled, empty []string) {
 	return filled, empty
 }
 
-// LinkType answers the wordings that the header gives a link type. Only Docket's export has them.
+// LinkType returns the wordings that the header gives a link type. Only Docket's export has them.
 func (f *File) LinkType(name string) LinkType {
 	wording := func(direction role) string {
 		for _, c := range f.layout.byRole[direction] {
@@ -120,7 +120,7 @@ func (f *File) LinkType(name string) LinkType {
 	return LinkType{Name: name, Outward: wording(outward), Inward: wording(inward)}
 }
 
-// BlameIdentity answers an error at the key or the id in a row, for a fault that only other rows show.
+// BlameIdentity returns an error at the key or the id in a row, for a fault that only other rows show.
 func (f *File) BlameIdentity(row int, format string, args ...any) error {
 	return blame(row, f.layout.filled(key, id), format, args...)
 }
@@ -154,7 +154,7 @@ func (f *File) Records() iter.Seq2[*Record, error] {
 	}
 }
 
-// rows answers the rows below the header that hold anything.
+// rows returns the rows below the header that hold anything.
 func (f *File) rows() iter.Seq2[*row, error] {
 	return func(yield func(*row, error) bool) {
 		rows, err := readRows(f.src, f.dialect)

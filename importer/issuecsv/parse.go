@@ -88,7 +88,7 @@ func (r *row) readIdentity(rec *Record, twins map[string]int) {
 	rec.ID = fmt.Sprint(digest, "#", twins[digest])
 }
 
-// parseKey answers zeros for anything but a key.
+// parseKey returns zeros for anything but a key.
 func parseKey(cell string) (key, prefix string, number int) {
 	m := keyPattern.FindStringSubmatch(strings.ToUpper(strings.TrimSpace(cell)))
 	if m == nil || len(m[1]) > store.MaxName {

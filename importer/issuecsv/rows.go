@@ -44,7 +44,7 @@ func readRows(src io.ReadSeeker, d dialect) (*rows, error) {
 	return &rows{csv: r, text: lines}, nil
 }
 
-// next answers cells that are valid until the next call. With an error, it answers the cells before the fault.
+// next returns cells that are valid until the next call. With an error, it returns the cells before the fault.
 func (r *rows) next() ([]string, error) {
 	cells, err := r.csv.Read()
 	first, last := r.lastLine+1, r.lastLine+1

@@ -59,7 +59,7 @@ func NewVerifier(cfg Config) (*Verifier, error) {
 	return v, err
 }
 
-// Verify answers a token's caller and when the token expires. bearer is the token alone, or a whole Authorization header.
+// Verify returns a token's caller and when the token expires. bearer is the token alone, or a whole Authorization header.
 // It fails with UNAUTHENTICATED, or with UNAVAILABLE where the issuer's keys cannot be had.
 func (v *Verifier) Verify(ctx context.Context, bearer string) (*access.Actor, time.Time, error) {
 	now := v.now()

@@ -26,7 +26,7 @@ const (
 
 type claims = jwt.MapClaims
 
-// with answers valid claims with some changed; nil removes one.
+// with returns valid claims with some changed; nil removes one.
 func with(changes claims) claims {
 	all := claims{"aud": Audience, "exp": time.Now().Add(time.Hour).Unix(), "sub": "u-1", "tenant": "acme"}
 	maps.Copy(all, changes)

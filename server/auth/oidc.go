@@ -90,7 +90,7 @@ func (i *issuer) signsWith(method jwt.SigningMethod) bool {
 	return slices.Contains(i.Algorithms, method.Alg())
 }
 
-// keysFor answers the keys that may have signed a token, asking the issuer where they are unknown or old.
+// keysFor returns the keys that may have signed a token, asking the issuer where they are unknown or old.
 func (i *issuer) keysFor(ctx context.Context, token *jwt.Token, now time.Time) (jwt.VerificationKeySet, error) {
 	latest := i.latest.Load()
 	if known := len(latest.matching(token).Keys) > 0; !known || now.Sub(latest.at) > keysLast || latest.err != nil {

@@ -21,7 +21,7 @@ func CheckURL(address string) error {
 	return nil
 }
 
-// forClients answers a checked URL without its password, and without pgx's own settings, which libpq refuses.
+// forClients returns a checked URL without its password, and without pgx's own settings, which libpq refuses.
 func forClients(address string) string {
 	settings := slices.DeleteFunc(strings.Split(urlParts.ReplaceAllString(address, "$5"), "&"), func(setting string) bool {
 		return strings.HasPrefix(setting, "pool_") || strings.HasPrefix(setting, "password=")

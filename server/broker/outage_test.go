@@ -142,7 +142,7 @@ func changeLog(t *testing.T, db *store.DB) []change {
 	return store.Map(rows, store.Deref)
 }
 
-// arrived answers one change for each message id in a queue, and requires that repeats are exact.
+// arrived returns one change for each message id in a queue, and requires that repeats are exact.
 func arrived(t *testing.T, mq *brokertest.Broker, queue string) (changes []change) {
 	t.Helper()
 	kinds := map[outbox.Key]string{

@@ -69,7 +69,7 @@ func (p *Publisher) Connect(ctx context.Context) error {
 	return nil
 }
 
-// Publish sends up to outbox.MaxBatch messages in order. For each it answers nil where the broker has taken it,
+// Publish sends up to outbox.MaxBatch messages in order. For each it returns nil where the broker has taken it,
 // and otherwise why the broker refused it. After an error any of them may or may not have arrived.
 func (p *Publisher) Publish(ctx context.Context, messages []*outbox.Message) (refusals []error, err error) {
 	if err := p.Connect(ctx); err != nil {

@@ -75,7 +75,7 @@ func (s *session) close() {
 	_ = s.socket.Close()
 }
 
-// publish answers why each message was refused, or nil for it.
+// publish returns why each message was refused, or nil for it.
 func (s *session) publish(messages []*outbox.Message) ([]error, error) {
 	refusals, err := s.send(messages)
 	if code := codeOf(err); s.conn.IsClosed() || (code != amqp.PreconditionFailed && code != amqp.AccessRefused) {
@@ -145,7 +145,7 @@ func (s *session) openChannel() error {
 	return channel.Confirm(false)
 }
 
-// cause answers the reason that the channel closed with, where there is one, and otherwise err.
+// cause returns the reason that the channel closed with, where there is one, and otherwise err.
 func (s *session) cause(err error) error {
 	if s.channel.IsClosed() {
 		if reason := <-s.closed; reason != nil {

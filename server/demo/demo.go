@@ -75,7 +75,7 @@ type filler struct {
 	err error
 }
 
-// do runs an operation, and hands what it answers to those who want it.
+// do runs an operation, and hands what it returns to those who want it.
 func do[In, Out any](f *filler, operation func(context.Context, *store.Tx, In) (Out, error), in In, then ...func(Out)) {
 	if f.err != nil {
 		return

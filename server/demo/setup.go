@@ -14,7 +14,7 @@ import (
 	"github.com/docket/docket/store/user"
 )
 
-// fixedID answers an id that the example operations can spell out. Columns end in c1, c2 and so on, and fields in f1.
+// fixedID returns an id that the example operations can spell out. Columns end in c1, c2 and so on, and fields in f1.
 func fixedID(kind string, n int) store.ID {
 	return store.ParseID(fmt.Sprintf("00000000-0000-4000-8000-0000000000%s%d", kind, n+1))
 }

@@ -23,7 +23,7 @@ func Missing(t testing.TB, what, hint string) {
 	t.Skipf("needs %s: %s", what, hint)
 }
 
-// Program answers the path of the first of the names that is installed, or ends the test as Missing does.
+// Program returns the path of the first of the names that is installed, or ends the test as Missing does.
 func Program(t testing.TB, hint string, names ...string) string {
 	t.Helper()
 	for _, name := range names {
@@ -35,14 +35,14 @@ func Program(t testing.TB, hint string, names ...string) string {
 	return ""
 }
 
-// Chromium answers the path of a browser for Playwright's executablePath.
+// Chromium returns the path of a browser for Playwright's executablePath.
 func Chromium(t testing.TB) string {
 	t.Helper()
 	return Program(t, "install Chromium or Chrome (on Debian, apt install chromium)",
 		"chromium", "chromium-browser", "google-chrome", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome")
 }
 
-// Root answers the repository's top folder.
+// Root returns the repository's top folder.
 func Root(t testing.TB) string {
 	t.Helper()
 	module, err := exec.CommandContext(t.Context(), "go", "env", "GOMOD").Output()
@@ -61,7 +61,7 @@ func NodeCommand(t testing.TB, script string, args ...string) *exec.Cmd {
 	return exec.CommandContext(t.Context(), node, append([]string{script}, args...)...)
 }
 
-// Node runs a script to its end and answers its standard output. The test fails if the script does.
+// Node runs a script to its end and returns its standard output. The test fails if the script does.
 func Node(t testing.TB, script string, args ...string) []byte {
 	t.Helper()
 	var stderr bytes.Buffer

@@ -15,7 +15,7 @@ import (
 // account is whom PostgreSQL runs as. Its zero value is this process's own user.
 type account struct{ other *syscall.Credential }
 
-// chooseAccount answers an unprivileged user for root, whom PostgreSQL refuses.
+// chooseAccount returns an unprivileged user for root, whom PostgreSQL refuses.
 func chooseAccount() (account, error) {
 	if os.Geteuid() != 0 {
 		return account{}, nil

@@ -60,7 +60,7 @@ func prepare(ctx context.Context, dir folder, cfg Config) (*postgres, error) {
 	return pg, dir.makeSocket(as)
 }
 
-// major answers the PostgreSQL version that made the cluster, or 0 where there is no cluster.
+// major returns the PostgreSQL version that made the cluster, or 0 where there is no cluster.
 func (f folder) major() (int, error) {
 	if _, err := os.Lstat(f.path("data")); errors.Is(err, fs.ErrNotExist) {
 		return 0, nil
@@ -92,7 +92,7 @@ func (p *postgres) initialize(ctx context.Context, alive *os.File) error {
 	return os.Rename(p.dir.path(draft), p.dir.path("data"))
 }
 
-// seen answers a path in the folder as PostgreSQL must name it. Another user may be unable
+// seen returns a path in the folder as PostgreSQL must name it. Another user may be unable
 // to walk down to the folder (from /root, say), so it starts from a descriptor that it is handed.
 func (p *postgres) seen(path string) string {
 	if rest, inside := strings.CutPrefix(path, string(p.dir)+"/"); inside && p.as.other != nil && handedFolder != "" {
@@ -131,7 +131,7 @@ func (p *postgres) run(ctx context.Context, alive *os.File, program string, args
 	return nil
 }
 
-// outlastPrevious stops and waits for whatever still runs on the cluster, and answers alive.lock, locked.
+// outlastPrevious stops and waits for whatever still runs on the cluster, and returns alive.lock, locked.
 func (p *postgres) outlastPrevious(ctx context.Context) (*os.File, error) {
 	alive, err := os.OpenFile(p.dir.path("alive.lock"), os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
@@ -163,7 +163,7 @@ func (p *postgres) outlastPrevious(ctx context.Context) (*os.File, error) {
 	return alive, nil
 }
 
-// firstNumber answers the process id that a lock file starts with, or 0.
+// firstNumber returns the process id that a lock file starts with, or 0.
 func firstNumber(path string) int {
 	text, _ := os.ReadFile(path)
 	line, _, _ := strings.Cut(string(text), "\n")
@@ -196,7 +196,7 @@ func (p *postgres) serve(ctx context.Context) error {
 	return p.run(ctx, alive, "postgres", args...)
 }
 
-// supervise starts the postmaster, waits until it answers, and keeps it running until stop is called.
+// supervise starts the postmaster, waits until it returns, and keeps it running until stop is called.
 func (p *postgres) supervise(ctx context.Context) (stop func() error, err error) {
 	life, end := context.WithCancel(context.WithoutCancel(ctx))
 	starting, failed := context.WithCancelCause(ctx)

@@ -40,7 +40,7 @@ type installed struct {
 	major int
 }
 
-// Clients answers the paths of a client program, such as pg_dump, that can serve the given major version,
+// Clients returns the paths of a client program, such as pg_dump, that can serve the given major version,
 // oldest first. There is at least one.
 func Clients(ctx context.Context, bin, name string, major int) (paths []string, err error) {
 	all := search(ctx, bin, account{}, name)
@@ -57,7 +57,7 @@ func Clients(ctx context.Context, bin, name string, major int) (paths []string, 
 	return []string{filepath.Join(bin, name)}, err
 }
 
-// findServer answers the folder of programs for a cluster's major version, or the newest where major is 0.
+// findServer returns the folder of programs for a cluster's major version, or the newest where major is 0.
 func findServer(ctx context.Context, bin string, major int, as account) (string, error) {
 	var best installed
 	for _, found := range search(ctx, bin, as, "postgres", "initdb", "pg_dump", "pg_restore") {

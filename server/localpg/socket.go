@@ -27,7 +27,7 @@ func (f folder) makeSocket(as account) error {
 	return errors.Join(as.give(short), os.Symlink(short, run))
 }
 
-// socket answers the folder that clients connect to.
+// socket returns the folder that clients connect to.
 func (f folder) socket() string {
 	if short, err := os.Readlink(f.path("run")); err == nil {
 		return short

@@ -22,7 +22,7 @@ const Secret = "a secret for tests that has at least 32 bytes"
 // Vars are the variables of an operation.
 type Vars = map[string]any
 
-// Admin answers a user with every grant in a tenant.
+// Admin returns a user with every grant in a tenant.
 func Admin(tenant string) *access.Actor {
 	actor := access.System(tenant)
 	actor.Subject, actor.Name = "admin", "Test Admin"
@@ -35,7 +35,7 @@ type Endpoint struct {
 	Base string
 }
 
-// As answers a client that is signed in as the actor.
+// As returns a client that is signed in as the actor.
 func (e Endpoint) As(t testing.TB, actor *access.Actor) *Client {
 	t.Helper()
 	token, err := auth.Mint(Secret, actor, time.Now().Add(time.Hour))
@@ -43,7 +43,7 @@ func (e Endpoint) As(t testing.TB, actor *access.Actor) *Client {
 	return e.WithToken(t, token)
 }
 
-// WithToken answers a client that sends the given token.
+// WithToken returns a client that sends the given token.
 func (e Endpoint) WithToken(t testing.TB, token string) *Client {
 	transport := &http.Transport{MaxIdleConnsPerHost: 32}
 	t.Cleanup(transport.CloseIdleConnections)
@@ -53,7 +53,7 @@ func (e Endpoint) WithToken(t testing.TB, token string) *Client {
 	}
 }
 
-// Get answers the status and the body of a path, or 0 where nothing answers.
+// Get returns the status and the body of a path, or 0 where nothing answers.
 func (e Endpoint) Get(t testing.TB, path string) (int, string) {
 	t.Helper()
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, e.Base+path, http.NoBody)
@@ -85,7 +85,7 @@ type Answer struct {
 	Header http.Header
 }
 
-// Code answers the first error's code, or "".
+// Code returns the first error's code, or "".
 func (a Answer) Code() string { return a.Get("errors.0.extensions.code").String() }
 
 // Post runs an operation, and fails only where no answer came. It may be called from any goroutine.
@@ -116,7 +116,7 @@ func (c *Client) Try(query string, vars Vars) Answer {
 	return answer
 }
 
-// Must runs an operation that must succeed, and answers its data.
+// Must runs an operation that must succeed, and returns its data.
 func (c *Client) Must(query string, vars Vars) gjson.Result {
 	c.t.Helper()
 	answer := c.Try(query, vars)

@@ -47,7 +47,7 @@ var build = sync.OnceValues(func() (string, error) {
 	return filepath.Join(dir, "docket"), nil
 })
 
-// Binary builds docket, once for each test binary, and answers its path.
+// Binary builds docket, once for each test binary, and returns its path.
 func Binary(t testing.TB) string {
 	t.Helper()
 	path, err := build()
@@ -106,7 +106,7 @@ func Spawn(t testing.TB, flags ...string) *Process {
 	return Launch(t, append([]string{"serve"}, flags...)...).Serving()
 }
 
-// Run runs a command that must succeed, and answers what it printed.
+// Run runs a command that must succeed, and returns what it printed.
 func Run(t testing.TB, args ...string) string {
 	t.Helper()
 	p := Launch(t, args...)
@@ -114,7 +114,7 @@ func Run(t testing.TB, args ...string) string {
 	return p.Stdout()
 }
 
-// RunFailing runs a command that must fail, and answers what it complained of.
+// RunFailing runs a command that must fail, and returns what it complained of.
 func RunFailing(t testing.TB, args ...string) string {
 	t.Helper()
 	p := Launch(t, args...)
@@ -158,7 +158,7 @@ func (p *Process) Stop() {
 	require.Zero(p.t, p.Wait())
 }
 
-// Wait answers the exit code, or -1 where a signal ended the process.
+// Wait returns the exit code, or -1 where a signal ended the process.
 func (p *Process) Wait() int {
 	p.t.Helper()
 	Eventually(p.t, "docket to exit", p.ended)
@@ -174,10 +174,10 @@ func (p *Process) ended() bool {
 	}
 }
 
-// Stdout answers what the process has printed so far.
+// Stdout returns what the process has printed so far.
 func (p *Process) Stdout() string { return p.stdout.String() }
 
-// Stderr answers the process's log so far.
+// Stderr returns the process's log so far.
 func (p *Process) Stderr() string { return p.stderr.String() }
 
 type output struct {

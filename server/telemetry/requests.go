@@ -39,7 +39,7 @@ type request struct {
 
 type requestKey struct{}
 
-// RequestID answers the id of the request that ctx belongs to, or "".
+// RequestID returns the id of the request that ctx belongs to, or "".
 func RequestID(ctx context.Context) string {
 	if r, ok := ctx.Value(requestKey{}).(*request); ok {
 		return r.id

@@ -57,7 +57,7 @@ func ExportTraces(ctx context.Context, endpoint string, ratio float64, version s
 	return provider.Shutdown, nil
 }
 
-// ExportMetrics answers a handler that serves the process's metrics to Prometheus.
+// ExportMetrics returns a handler that serves the process's metrics to Prometheus.
 func ExportMetrics(ctx context.Context, version string) (http.Handler, error) {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))

@@ -42,7 +42,7 @@ func (r Role) Includes(other Role) bool { return r.level() >= other.level() }
 // Grants holds roles by Every and by either a space's UUID, in its canonical lower-case form, or a workspace's key.
 type Grants map[string]Role
 
-// On answers the higher of the role granted on key and the one granted on everything.
+// On returns the higher of the role granted on key and the one granted on everything.
 func (g Grants) On(key string) Role {
 	if own := g[key]; own.Includes(g[Every]) {
 		return own
@@ -78,12 +78,12 @@ func System(tenant string) *Actor {
 
 type contextKey struct{}
 
-// WithActor answers a context that carries the caller.
+// WithActor returns a context that carries the caller.
 func WithActor(ctx context.Context, actor *Actor) context.Context {
 	return context.WithValue(ctx, contextKey{}, actor)
 }
 
-// ActorOf answers the caller, or nil where nobody signed in.
+// ActorOf returns the caller, or nil where nobody signed in.
 func ActorOf(ctx context.Context) *Actor {
 	actor, _ := ctx.Value(contextKey{}).(*Actor)
 	return actor

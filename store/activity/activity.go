@@ -67,9 +67,9 @@ func LongTexts(ctx context.Context, tx *store.Tx, ids []store.ID) ([]string, err
 }
 
 var oldestFirst = store.Order[*Activity]{
-	Name:      "activity",
-	Stretches: []store.Stretch{store.By[time.Time]("a.created_at", "a.id")},
-	Position:  func(a *Activity) store.Position { return store.Position{Key: a.CreatedAt, Tie: a.ID} },
+	Name:     "activity",
+	Segments: []store.Segment{store.By[time.Time]("a.created_at", "a.id")},
+	Position: func(a *Activity) store.Position { return store.Position{Key: a.CreatedAt, Tie: a.ID} },
 }
 
 // List returns the history of each issue, oldest first. The caller has read the issues, and so may see them.

@@ -21,7 +21,7 @@ type Filter struct {
 	Issue     *issue.Filter
 }
 
-var newestFirst = store.Order[*Activity]{Name: "feed", Descending: true, Stretches: oldestFirst.Stretches, Position: oldestFirst.Position}
+var newestFirst = store.Order[*Activity]{Name: "feed", Descending: true, Segments: oldestFirst.Segments, Position: oldestFirst.Position}
 
 // feed is the history of all issues outside the trash that the actor may read, under a filter.
 type feed struct {
@@ -52,7 +52,7 @@ func Feed(ctx context.Context, tx *store.Tx, filter *Filter, args store.PageArgs
 			})
 		},
 		Counts: func(ctx context.Context) ([]int, error) {
-			return store.Values[int](ctx, tx, store.Tailored(f.entries().ColumnExpr("count(*)").
+			return store.Values[int](ctx, tx, store.PlanEachTime(f.entries().ColumnExpr("count(*)").
 				Where("a.project_id = ANY(?) AND a.issue_id IN (?)", store.Bind(f.issues.Projects()), f.issues.IDs())))
 		},
 	}, nil

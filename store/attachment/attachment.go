@@ -34,7 +34,7 @@ type Attachment struct {
 	CreatedAt   time.Time
 }
 
-// Load answers the attachments of each issue, oldest first.
+// Load returns the attachments of each issue, oldest first.
 func Load(ctx context.Context, tx *store.Tx, issues []store.ID) ([][]*Attachment, error) {
 	return store.Related[Attachment](ctx, tx, issues, store.Select[Attachment]().Where("issue_id = owner.id").Order("created_at", "id"))
 }

@@ -18,7 +18,7 @@ import (
 // TicketLife is how long a download address works.
 const TicketLife = 10 * time.Minute
 
-// Ticket answers the query parameters that let anyone download the file until they expire.
+// Ticket returns the query parameters that let anyone download the file until they expire.
 func (a *Attachment) Ticket(tenant string, expires time.Time) url.Values {
 	until := strconv.FormatInt(expires.Unix(), 10)
 	return url.Values{"tenant": {tenant}, "expires": {until}, "signature": {a.sign(until)}}

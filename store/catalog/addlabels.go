@@ -7,7 +7,7 @@ import (
 	"github.com/docket/docket/store/access"
 )
 
-// AddLabels gives a space those of the labels that it lacks, going by name. It answers all that it had, and the new ones. It needs MEMBER.
+// AddLabels gives a space those of the labels that it lacks, going by name. It returns all that it had, and the new ones. It needs MEMBER.
 func AddLabels(ctx context.Context, tx *store.Tx, spaceID string, names []string) (present, added []*Label, err error) {
 	space, err := Lock(ctx, tx, spaceID, access.Member)
 	if err != nil {

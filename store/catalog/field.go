@@ -51,12 +51,12 @@ type Option struct {
 // CustomFields are oldest first.
 var CustomFields = store.NewCached[CustomField]("custom field", oldestFirst)
 
-// OptionIndex answers the place of an option in the field's list, or -1.
+// OptionIndex returns the place of an option in the field's list, or -1.
 func (f *CustomField) OptionIndex(id store.ID) int {
 	return slices.IndexFunc(f.Options, func(o *Option) bool { return o.ID == id })
 }
 
-// OptionsOf answers those of the options that the field has, in its order.
+// OptionsOf returns those of the options that the field has, in its order.
 func (f *CustomField) OptionsOf(ids []store.ID) []*Option {
 	return store.Filter(f.Options, func(o *Option) bool { return slices.Contains(ids, o.ID) })
 }
@@ -122,7 +122,7 @@ func CreateCustomField(ctx context.Context, tx *store.Tx, in CreateCustomFieldIn
 	return save(ctx, tx, CustomFields, field, check.Err)
 }
 
-// SaveCustomField queues a field that Edit answered.
+// SaveCustomField queues a field that Edit returned.
 func SaveCustomField(ctx context.Context, tx *store.Tx, field *CustomField) (*CustomField, error) {
 	return save(ctx, tx, CustomFields, field, nil)
 }

@@ -37,7 +37,7 @@ var Workflows = store.NewCached[Workflow]("workflow", func(q *bun.SelectQuery) *
 // Has reports whether a status is part of the workflow.
 func (w *Workflow) Has(status store.ID) bool { return slices.Contains(w.StatusIDs, status) }
 
-// Reachable answers the other statuses that some path of transitions leads to, in the workflow's order.
+// Reachable returns the other statuses that some path of transitions leads to, in the workflow's order.
 // It is a breadth-first search.
 func (w *Workflow) Reachable(from store.ID) []store.ID {
 	next := make(map[store.ID][]store.ID, len(w.StatusIDs))
@@ -58,7 +58,7 @@ func (w *Workflow) Reachable(from store.ID) []store.ID {
 	return store.Filter(w.StatusIDs, func(id store.ID) bool { return reached[id] && id != from })
 }
 
-// Replaced answers a copy in which one status has taken another's place and its transitions.
+// Replaced returns a copy in which one status has taken another's place and its transitions.
 func (w *Workflow) Replaced(old, replacement store.ID) *Workflow {
 	swap := func(id store.ID) store.ID {
 		if id == old {

@@ -47,7 +47,7 @@ type WorkflowPatch struct {
 	MakeDefault     bool
 }
 
-// PatchWorkflow changes and queues a workflow that Edit answered. The caller sees to what used the statuses that it drops.
+// PatchWorkflow changes and queues a workflow that Edit returned. The caller sees to what used the statuses that it drops.
 func PatchWorkflow(ctx context.Context, tx *store.Tx, w *Workflow, patch WorkflowPatch) (*Workflow, error) {
 	statuses, err := Statuses.Read(ctx, tx)
 	if err != nil {

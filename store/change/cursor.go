@@ -16,7 +16,7 @@ type Cursor struct {
 	Micros int64
 }
 
-// String answers the opaque form that clients hold.
+// String returns the opaque form that clients hold.
 func (c Cursor) String() string {
 	raw, _ := binary.Append(nil, binary.BigEndian, c) // A Cursor has a fixed size.
 	return base64.RawURLEncoding.EncodeToString(raw)

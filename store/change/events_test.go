@@ -29,7 +29,7 @@ type audience struct {
 	heard map[string]bool
 }
 
-// expect requires exactly these routing keys since the last call, and answers the messages as a JSON list.
+// expect requires exactly these routing keys since the last call, and returns the messages as a JSON list.
 func (a *audience) expect(keys ...string) gjson.Result {
 	a.T.Helper()
 	var got, bodies []string

@@ -23,15 +23,15 @@ type Entry struct {
 	Span
 }
 
-// IssueID answers the issue that changed, or nil.
+// IssueID returns the issue that changed, or nil.
 func (e *Entry) IssueID() *store.ID { return e.Subject.OrNil() }
 
-// Cursor answers where to resume after this change.
+// Cursor returns where to resume after this change.
 func (e *Entry) Cursor() string { return e.position().String() }
 
 func (e *Entry) position() Cursor { return Cursor{e.ProjectID, e.Number, e.CreatedAt.UnixMicro()} }
 
-// Latest answers the end of each project's log. The caller has found the projects as the actor.
+// Latest returns the end of each project's log. The caller has found the projects as the actor.
 func Latest(ctx context.Context, tx *store.Tx, projects []store.ID) ([]Cursor, error) {
 	last, err := store.Related[Entry](ctx, tx, projects, store.Select[Entry]().Where("project_id = owner.id").Order("number DESC").Limit(1))
 	if err != nil {
@@ -46,7 +46,7 @@ func Latest(ctx context.Context, tx *store.Tx, projects []store.ID) ([]Cursor, e
 	return cursors, nil
 }
 
-// After answers the changes that follow a cursor, or CURSOR_EXPIRED where the log cannot tell that it has them all.
+// After returns the changes that follow a cursor, or CURSOR_EXPIRED where the log cannot tell that it has them all.
 // The caller has found the cursor's project as the actor.
 func After(ctx context.Context, tx *store.Tx, after Cursor, size int) (store.Page[*Entry], error) {
 	// The cursor's own row proves that nothing after it is missing, since Prune takes rows from the start.
@@ -66,7 +66,7 @@ func After(ctx context.Context, tx *store.Tx, after Cursor, size int) (store.Pag
 	}, nil
 }
 
-// Start answers where a client's stream of a project begins: at its cursor, or with none at the end of the log.
+// Start returns where a client's stream of a project begins: at its cursor, or with none at the end of the log.
 func Start(ctx context.Context, tx *store.Tx, project store.ID, after *string) (Cursor, error) {
 	if after == nil {
 		latest, err := Latest(ctx, tx, []store.ID{project})

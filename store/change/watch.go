@@ -61,7 +61,7 @@ func WatchProject(db *store.DB, tenant string, project store.ID) *Watch {
 	return all.byProject[key]
 }
 
-// Next answers a channel that closes once there may be a change that a read begun after this call does not see.
+// Next returns a channel that closes once there may be a change that a read begun after this call does not see.
 func (w *Watch) Next() <-chan struct{} {
 	w.all.mu.Lock()
 	defer w.all.mu.Unlock()

@@ -27,12 +27,12 @@ type Comment struct {
 }
 
 var oldestFirst = store.Order[*Comment]{
-	Name:      "comment",
-	Stretches: []store.Stretch{store.By[time.Time]("created_at", "id")},
-	Position:  func(c *Comment) store.Position { return store.Position{Key: c.CreatedAt, Tie: c.ID} },
+	Name:     "comment",
+	Segments: []store.Segment{store.By[time.Time]("created_at", "id")},
+	Position: func(c *Comment) store.Position { return store.Position{Key: c.CreatedAt, Tie: c.ID} },
 }
 
-// List answers the comments on each issue, oldest first.
+// List returns the comments on each issue, oldest first.
 func List(tx *store.Tx, issues []store.ID, args store.PageArgs) (store.Listing[*Comment], error) {
 	return store.ListRelated(tx, issues, oldestFirst, args, func() *bun.SelectQuery {
 		return store.Select[Comment]().Where("issue_id = owner.id")

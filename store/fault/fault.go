@@ -97,7 +97,7 @@ func (e *Error) Error() string { return e.Message }
 
 func (e *Error) Unwrap() error { return e.Cause }
 
-// At answers a copy whose field lies under the given one.
+// At returns a copy whose field lies under the given one.
 func (e *Error) At(field string) *Error {
 	at := *e
 	if field != "" && e.Field != "" {
@@ -107,7 +107,7 @@ func (e *Error) At(field string) *Error {
 	return &at
 }
 
-// With answers a copy with one more detail.
+// With returns a copy with one more detail.
 func (e *Error) With(key string, value any) *Error {
 	with := *e
 	with.Details = map[string]any{key: value}
@@ -130,7 +130,7 @@ func Under(err error, path ...any) error {
 	return f
 }
 
-// CodeOf answers err's code: Internal for an error that is no fault, and "" for nil.
+// CodeOf returns err's code: Internal for an error that is no fault, and "" for nil.
 func CodeOf(err error) Code {
 	if f, ok := errors.AsType[*Error](err); ok {
 		return f.Code

@@ -33,7 +33,7 @@ func Blame(err error, field store.ID) error {
 	return err
 }
 
-// Parse checks an input against its field. An empty text or list of options is no value, and answers nil.
+// Parse checks an input against its field. An empty text or list of options is no value, and returns nil.
 func Parse(def *catalog.CustomField, in *Input, users user.Directory) (*Value, error) {
 	given := store.Filter([]bool{in.Text != nil, in.Number != nil, in.Date != nil, in.OptionID != nil, in.OptionIDs != nil, in.UserID != nil},
 		func(set bool) bool { return set })

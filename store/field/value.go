@@ -35,7 +35,7 @@ func Choosing(def *catalog.CustomField, options []store.ID) *Value {
 	return &Value{FieldID: def.ID, ValueJSON: new(slices.Compact(slices.SortedFunc(slices.Values(options), store.ID.Compare)))}
 }
 
-// Choices answers the options or the person that a value of the type names.
+// Choices returns the options or the person that a value of the type names.
 func (v *Value) Choices(t catalog.FieldType) []store.ID {
 	switch {
 	case v == nil:
@@ -47,7 +47,7 @@ func (v *Value) Choices(t catalog.FieldType) []store.ID {
 	}
 }
 
-// Plain answers a text, number or date value as text.
+// Plain returns a text, number or date value as text.
 func (v *Value) Plain() string {
 	switch {
 	case v.ValueNumber != nil:
@@ -59,10 +59,10 @@ func (v *Value) Plain() string {
 	}
 }
 
-// FormatNumber answers a number as people write it.
+// FormatNumber returns a number as people write it.
 func FormatNumber(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
 
-// Load answers all the values of each issue, those of disabled fields too, oldest field first.
+// Load returns all the values of each issue, those of disabled fields too, oldest field first.
 func Load(ctx context.Context, tx *store.Tx, issues []store.ID) ([][]*Value, error) {
 	return store.Related[Value](ctx, tx, issues, store.Select[Value]().Where("issue_id = owner.id").Order("field_id"))
 }
@@ -70,7 +70,7 @@ func Load(ctx context.Context, tx *store.Tx, issues []store.ID) ([][]*Value, err
 // TextKey returns the sort key of a text. An index entry cannot hold all of a long one.
 func TextKey(text string) string { return textkey.Sort(fmt.Sprintf("%.255s", text)) }
 
-// NumberKey answers a sort key that compares bytewise as the number does.
+// NumberKey returns a sort key that compares bytewise as the number does.
 func NumberKey(n float64) string {
 	bits := math.Float64bits(math.Abs(n)) | 1<<63
 	if n < 0 {

@@ -42,7 +42,7 @@ func Known(ctx context.Context, tx *store.Tx, projectID store.ID, sources []Sour
 }
 
 // Reserve takes the project's counter past the wanted numbers, so that issues created meanwhile get none of them,
-// and answers those that it cannot have: an issue has them, or once had.
+// and returns those that it cannot have: an issue has them, or once had.
 func Reserve(ctx context.Context, tx *store.Tx, projectID store.ID, wanted []int) (taken []int, err error) {
 	tx.Queue(store.SQL(`
 		WITH added AS (

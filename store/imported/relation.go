@@ -70,7 +70,7 @@ func withEnds(ctx context.Context, tx *store.Tx, spaceID, projectID store.ID, re
 				AND r.`+end+` LIKE '%-%' AND split_part(r.source, '-', 1) <> split_part(r.target, '-', 1)
 			HAVING count(*) = 1))`, projectID, spaceID)
 	}
-	return store.All[Pending](ctx, tx, store.Tailored(store.SQL(
+	return store.All[Pending](ctx, tx, store.PlanEachTime(store.SQL(
 		"SELECT id, link_type_id, source, target, ? AS source_id, ? AS target_id FROM (?) AS r ORDER BY id",
 		issueAt("source"), issueAt("target"), relations)))
 }
@@ -83,6 +83,6 @@ func CountPending(ctx context.Context, tx *store.Tx, projectID store.ID) (int, e
 
 // Settle queues the end of the relations' wait in one project.
 func Settle(tx *store.Tx, projectID store.ID, ids []store.ID) {
-	tx.Queue(store.Tailored(store.Bun.NewUpdate().Table("imported_relation").Set("settled = true").
+	tx.Queue(store.PlanEachTime(store.Bun.NewUpdate().Table("imported_relation").Set("settled = true").
 		Where("project_id = ? AND id = ANY(?)", projectID, store.Bind(ids))))
 }

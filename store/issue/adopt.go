@@ -12,7 +12,7 @@ import (
 // Adoption is a parent that an issue had before it came here.
 type Adoption struct{ Child, Parent *Issue }
 
-// Adopt gives issues their former parents, and answers how many it gave. That is no edit, so it leaves their
+// Adopt gives issues their former parents, and returns how many it gave. That is no edit, so it leaves their
 // update times and histories alone. It passes over a child that has a parent, and a pair that the project's
 // rules forbid or that would close a loop. The caller has read the issues under their project's lock.
 func Adopt(ctx context.Context, tx *store.Tx, adoptions []Adoption) (int, error) {

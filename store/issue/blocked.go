@@ -79,7 +79,7 @@ type target struct {
 
 // readTargets returns the targets of the links l that meet a condition.
 func readTargets(ctx context.Context, tx *store.Tx, flipping store.Query) ([]*target, error) {
-	return store.All[target](ctx, tx, store.Tailored(store.SQL(`SELECT id, project_id,
+	return store.All[target](ctx, tx, store.PlanEachTime(store.SQL(`SELECT id, project_id,
 			EXISTS (SELECT FROM stored_link AS l WHERE target_id = i.id AND NOT ?0 AND ?1 OFFSET 0) AS stays_blocked
 		FROM issue AS i WHERE id = ANY (ARRAY(SELECT target_id FROM stored_link AS l WHERE ?0)) ORDER BY id`, flipping, Blocks)))
 }

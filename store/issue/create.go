@@ -133,7 +133,7 @@ func lockTargets(ctx context.Context, tx *store.Tx, inputs []*CreateInput, blame
 	return e, heads, err
 }
 
-// findRetries answers each input's id, and the issue that an earlier try of the same input made.
+// findRetries returns each input's id, and the issue that an earlier try of the same input made.
 func findRetries(ctx context.Context, e *editor, inputs []*CreateInput, blame blame) (made []*Issue, ids []store.ID, err error) {
 	made, ids = make([]*Issue, len(inputs)), make([]store.ID, len(inputs))
 	for n, in := range inputs {

@@ -49,9 +49,9 @@ func Naming(person store.ID) Holding {
 		SELECT issue_id FROM custom_field_choice WHERE choice_id = ?0 UNION SELECT issue_id FROM stored_comment WHERE author_id = ?0)))`, person)}
 }
 
-// Describe answers the issues in words, as in "3 issues, such as WEB-1 (1 in the trash)", or "" where there are none.
+// Describe returns the issues in words, as in "3 issues, such as WEB-1 (1 in the trash)", or "" where there are none.
 func (h Holding) Describe(ctx context.Context, tx *store.Tx) (string, error) {
-	return store.Value[string](ctx, tx, store.Tailored(store.SQL(`SELECT CASE count(*) WHEN 1 THEN 'the issue ' ELSE count(*) || ' issues, such as ' END || min(key)
+	return store.Value[string](ctx, tx, store.PlanEachTime(store.SQL(`SELECT CASE count(*) WHEN 1 THEN 'the issue ' ELSE count(*) || ' issues, such as ' END || min(key)
 			|| CASE count(deleted_at) WHEN 0 THEN '' ELSE ' (' || count(deleted_at) || ' in the trash)' END
 		FROM stored_issue WHERE ? HAVING count(*) > 0`, h.where)))
 }

@@ -55,7 +55,7 @@ type Issue struct {
 	BlocksNothing bool `bun:",scanonly"`
 }
 
-// IDOf answers an issue's id.
+// IDOf returns an issue's id.
 func IDOf(i *Issue) store.ID { return i.ID }
 
 // WithTrash has a query for issues read the deleted ones too.
@@ -65,7 +65,7 @@ func keyOf(projectKey string, number int) string { return fmt.Sprintf("%s-%d", p
 
 var wellFormedKey = regexp.MustCompile(`^[A-Z][A-Z0-9_]{0,31}-[0-9]{1,10}$`)
 
-// ParseKey answers a key such as WEB-12 as it is stored, or "" for any other text.
+// ParseKey returns a key such as WEB-12 as it is stored, or "" for any other text.
 func ParseKey(ref string) string {
 	if key := strings.ToUpper(strings.TrimSpace(ref)); wellFormedKey.MatchString(key) {
 		return key
@@ -73,7 +73,7 @@ func ParseKey(ref string) string {
 	return ""
 }
 
-// Lookup answers the issue with an id or with a key that it has or once had, or nil.
+// Lookup returns the issue with an id or with a key that it has or once had, or nil.
 func Lookup(ctx context.Context, tx *store.Tx, ref string, includeDeleted bool) (*Issue, error) {
 	q := store.Select[Issue]()
 	if includeDeleted {
@@ -93,7 +93,7 @@ func LoadWithTrash(ctx context.Context, tx *store.Tx, ids []store.ID) ([]*Issue,
 	return store.Map(found, store.First[*Issue]), err
 }
 
-// IDs answers the id that each reference means, or zero. A key never changes hands, so this needs no lock.
+// IDs returns the id that each reference means, or zero. A key never changes hands, so this needs no lock.
 func IDs(ctx context.Context, tx *store.Tx, refs ...string) ([]store.ID, error) {
 	ids, keys := store.Map(refs, store.ParseID), store.Map(refs, ParseKey)
 	if strings.Join(keys, "") == "" {
@@ -103,7 +103,7 @@ func IDs(ctx context.Context, tx *store.Tx, refs ...string) ([]store.ID, error) 
 		FROM unnest(?::uuid[], ?::text[]) WITH ORDINALITY AS ref (id, key, n) ORDER BY n`, ids, keys))
 }
 
-// Descriptions answers the description of each issue.
+// Descriptions returns the description of each issue.
 func Descriptions(ctx context.Context, tx *store.Tx, ids []store.ID) ([]*string, error) {
 	rows, err := store.Related[text](ctx, tx, ids, store.SQL("SELECT description FROM issue_text WHERE issue_id = owner.id"))
 	return store.Map(rows, func(found []*text) *string { return store.Deref(store.First(found)).Description }), err

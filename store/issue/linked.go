@@ -14,7 +14,7 @@ type farEnd struct {
 	Deleted       bool
 }
 
-// farEnds answers the issues outside an array of ids that are linked to one inside it, the trash included.
+// farEnds returns the issues outside an array of ids that are linked to one inside it, the trash included.
 func farEnds(ctx context.Context, tx *store.Tx, ids store.Query) ([]*farEnd, error) {
 	return store.All[farEnd](ctx, tx, store.SQL(`WITH near AS MATERIALIZED (SELECT unnest(?::uuid[]) AS id)
 		SELECT i.* FROM (
@@ -25,7 +25,7 @@ func farEnds(ctx context.Context, tx *store.Tx, ids store.Query) ([]*farEnd, err
 		ORDER BY i.id`, ids))
 }
 
-// lockLinked locks an issue, and with it the projects of all that is linked to it or its descendants. It answers every project locked.
+// lockLinked locks an issue, and with it the projects of all that is linked to it or its descendants. It returns every project locked.
 func (l locking) lockLinked(ctx context.Context, tx *store.Tx, ref Ref) (*Issue, []store.ID, error) {
 	ids, err := IDs(ctx, tx, ref.Value)
 	if err != nil {

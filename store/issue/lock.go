@@ -18,8 +18,8 @@ type locking struct {
 	trash        bool
 }
 
-// queue queues the locks of the issues' projects and then a read of the issues. The function that it answers
-// sends them, with whatever was queued since, and answers each issue or nil.
+// queue queues the locks of the issues' projects and then a read of the issues. The function that it returns
+// sends them, with whatever was queued since, and returns each issue or nil.
 func (l locking) queue(tx *store.Tx) func(context.Context) ([]*Issue, error) {
 	var (
 		locked []store.ID
@@ -50,7 +50,7 @@ func (l locking) queue(tx *store.Tx) func(context.Context) ([]*Issue, error) {
 // Ref is an input field that names an issue by its id or key.
 type Ref struct{ Field, Value string }
 
-// Lock takes the locks of the issues' projects and answers the issues as they then are. It refuses
+// Lock takes the locks of the issues' projects and returns the issues as they then are. It refuses
 // an issue that is unknown or deleted, an actor below MEMBER and an archived project.
 func Lock(ctx context.Context, tx *store.Tx, refs ...Ref) ([]*Issue, error) {
 	return locking{}.lock(ctx, tx, refs...)
@@ -88,7 +88,7 @@ func writable(ctx context.Context, tx *store.Tx, i *Issue, ref Ref) error {
 	return projects.Get(i.ProjectID).Writable(tx, access.Member)
 }
 
-// LockOwned is LockOne for the issue of a comment or attachment that the input field id names. It answers both,
+// LockOwned is LockOne for the issue of a comment or attachment that the input field id names. It returns both,
 // and refuses anyone below ADMIN but the one who added it. owners answers the ids of its issue and of that person.
 func LockOwned[T any](ctx context.Context, tx *store.Tx, noun, ref string, owners func(*T) (issue, person store.ID)) (*T, *Issue, error) {
 	find := func() (*T, error) {

@@ -21,7 +21,7 @@ const (
 
 var priorityNames = []string{"NONE", "LOW", "MEDIUM", "HIGH", "URGENT"}
 
-// Name answers the priority as the schema spells it.
+// Name returns the priority as the schema spells it.
 func (p Priority) Name() string { return priorityNames[p] }
 
 // AppendJSON appends the priority's name as a JSON string.

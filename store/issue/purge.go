@@ -27,7 +27,7 @@ func PurgeOne(ctx context.Context, tx *store.Tx, in store.ByRef) (store.ID, erro
 	return i.ID, nil
 }
 
-// Purge removes for good what was deleted before the cutoff, with all that hangs on it, and answers how many deletions that was.
+// Purge removes for good what was deleted before the cutoff, with all that hangs on it, and returns how many deletions that was.
 // The issues' numbers are never given again.
 func Purge(ctx context.Context, db *store.DB, cutoff time.Time) (int, error) {
 	// Descendants were deleted with their root or before it, and go with it.

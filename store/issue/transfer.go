@@ -20,7 +20,7 @@ type StatusMapping struct {
 	ToID   string
 }
 
-// ReadMappings checks the input field statusMappings against the workflow that they lead into, and answers
+// ReadMappings checks the input field statusMappings against the workflow that they lead into, and returns
 // the replacement of each status that it lacks.
 func ReadMappings(statuses store.Set[catalog.Status], into *catalog.Workflow, mappings []*StatusMapping) (map[store.ID]store.ID, error) {
 	replacements := map[store.ID]store.ID{}
@@ -49,7 +49,7 @@ type TransferInput struct {
 	StatusMappings []*StatusMapping
 }
 
-// Transfer moves an issue with its descendants to the end of another project of its space, and answers them.
+// Transfer moves an issue with its descendants to the end of another project of its space, and returns them.
 // They get new keys and keep the old ones too; they leave their sprints, and the issue its parent. It needs MEMBER.
 func Transfer(ctx context.Context, tx *store.Tx, in TransferInput) ([]*Issue, error) {
 	target, err := project.Projects.Find(ctx, tx, "projectId", in.ProjectID)

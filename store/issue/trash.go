@@ -10,7 +10,7 @@ import (
 	"github.com/docket/docket/store/fault"
 )
 
-// Delete puts an issue and all its descendants in the trash, and answers them. It needs MEMBER.
+// Delete puts an issue and all its descendants in the trash, and returns them. It needs MEMBER.
 func Delete(ctx context.Context, tx *store.Tx, in store.ByRef) ([]*Issue, error) {
 	root, locked, err := locking{}.lockLinked(ctx, tx, Ref{"id", in.ID})
 	if err != nil {
@@ -20,7 +20,7 @@ func Delete(ctx context.Context, tx *store.Tx, in store.ByRef) ([]*Issue, error)
 		func(_ *editor, d *draft) { d.DeletedAt, d.DeletedWith = new(tx.Now()), root.ID })
 }
 
-// Restore brings back an issue and the descendants that were deleted with it, and answers them: none for
+// Restore brings back an issue and the descendants that were deleted with it, and returns them: none for
 // an issue that is not in the trash. It needs MEMBER.
 func Restore(ctx context.Context, tx *store.Tx, in store.ByRef) ([]*Issue, error) {
 	root, locked, err := locking{trash: true}.lockLinked(ctx, tx, Ref{"id", in.ID})
@@ -57,7 +57,7 @@ func changedParent(ctx context.Context, tx *store.Tx, i *Issue) (*Issue, error) 
 		Where("EXISTS (SELECT FROM activity WHERE issue_id = i.id AND created_at > ? AND (field = 'type' OR kind = 'TRANSFERRED'))", *i.DeletedAt))
 }
 
-// DeletedParents answers each issue's parent where that is in the trash, and otherwise nil.
+// DeletedParents returns each issue's parent where that is in the trash, and otherwise nil.
 func DeletedParents(ctx context.Context, tx *store.Tx, issues []*Issue) ([]*Issue, error) {
 	parents, err := store.Related[Issue](ctx, tx, store.Map(issues, func(i *Issue) store.ID { return i.ParentID }),
 		WithTrash(store.Select[Issue]()).Where("id = owner.id AND deleted_at IS NOT NULL"))

@@ -40,7 +40,7 @@ type DeadLetter struct {
 // Payload is the start of what could not be published.
 func (d *DeadLetter) Payload() *string { return new(cut(string(d.Raw), shownPayload)) }
 
-// cut answers storable text of at most limit bytes, with no character split.
+// cut returns storable text of at most limit bytes, with no character split.
 func cut(s string, limit int) string {
 	s = storable(s)
 	return strings.ToValidUTF8(s[:min(len(s), limit)], "")
@@ -75,9 +75,9 @@ func BuryRefused(_ context.Context, tx *store.Tx, refused *outbox.Message, reaso
 }
 
 var oldestLetterFirst = store.Order[*DeadLetter]{
-	Name:      "dead letters",
-	Stretches: []store.Stretch{store.By[time.Time]("created_at", "event_id")},
-	Position:  func(d *DeadLetter) store.Position { return store.Position{Key: d.CreatedAt, Tie: d.EventID} },
+	Name:     "dead letters",
+	Segments: []store.Segment{store.By[time.Time]("created_at", "event_id")},
+	Position: func(d *DeadLetter) store.Position { return store.Position{Key: d.CreatedAt, Tie: d.EventID} },
 }
 
 // DeadLetters lists each workspace's dead letters. The caller has checked for OPERATOR.

@@ -109,8 +109,8 @@ func storable(s string) string {
 
 var oldestFirst = store.Order[*Event]{
 	Name: "tracker events", Polled: true,
-	Stretches: []store.Stretch{store.By[int64]("event.position", "event.id")},
-	Position:  func(e *Event) store.Position { return store.Position{Key: e.Position, Tie: e.ID} },
+	Segments: []store.Segment{store.By[int64]("event.position", "event.id")},
+	Position: func(e *Event) store.Position { return store.Position{Key: e.Position, Tie: e.ID} },
 }
 
 // Events lists each workspace's events, with the text that the actor may read.

@@ -31,8 +31,8 @@ type Item struct {
 
 var highestFirst = store.Order[*Item]{
 	Name: "tracker items", Descending: true,
-	Stretches: []store.Stretch{store.By[int32]("item.number", "item.id")},
-	Position:  func(item *Item) store.Position { return store.Position{Key: item.Number, Tie: item.ID} },
+	Segments: []store.Segment{store.By[int32]("item.number", "item.id")},
+	Position: func(item *Item) store.Position { return store.Position{Key: item.Number, Tie: item.ID} },
 }
 
 // Items lists what each workspace's runs filed, or with a chain what that run is filed as.

@@ -28,7 +28,7 @@ type Status struct {
 	FiledCount  int
 }
 
-// Statuses answers each workspace's status, in one statement, and nil where the actor is no OPERATOR.
+// Statuses returns each workspace's status, in one statement, and nil where the actor is no OPERATOR.
 func Statuses(ctx context.Context, tx *store.Tx, workspaces []*Workspace) ([]*Status, error) {
 	ids := store.Map(workspaces, func(w *Workspace) store.ID { return w.ID })
 	lists, err := store.Related[Status](ctx, tx, ids, store.SQL(`

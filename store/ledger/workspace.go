@@ -57,7 +57,7 @@ func (w *Workspace) Holds(item *Item) bool {
 	return item.Tracker == w.Tracker && item.ProjectID == w.ProjectID
 }
 
-// Role answers the actor's role on the workspace.
+// Role returns the actor's role on the workspace.
 func (w *Workspace) Role(actor *access.Actor) access.Role { return actor.Workspaces.On(w.Key) }
 
 // Require refuses with FORBIDDEN unless the actor's role on the workspace includes need.
@@ -83,7 +83,7 @@ func selectWorkspaces(where store.Query) store.Query {
 		FROM workspace w LEFT JOIN tracker_credential c USING (tenant, tracker) WHERE ?`, where)
 }
 
-// inUse answers the tenant's workspaces that hold data. Servers keep them in memory with the rest of the configuration.
+// inUse returns the tenant's workspaces that hold data. Servers keep them in memory with the rest of the configuration.
 func inUse(ctx context.Context, tx *store.Tx) (map[store.ID]*Workspace, error) {
 	type byID = map[store.ID]*Workspace
 	all, err := store.Remember(ctx, tx, "workspaces", func(*byID) (*byID, error) {
@@ -97,7 +97,7 @@ func inUse(ctx context.Context, tx *store.Tx) (map[store.ID]*Workspace, error) {
 	return store.Deref(all), err
 }
 
-// Workspaces answers, by key, the workspaces that the actor's grants name and, under a grant on all, those that hold data.
+// Workspaces returns, by key, the workspaces that the actor's grants name and, under a grant on all, those that hold data.
 func Workspaces(ctx context.Context, tx *store.Tx) ([]*Workspace, error) {
 	used, err := inUse(ctx, tx)
 	all := map[store.ID]*Workspace{}
@@ -115,7 +115,7 @@ func Workspaces(ctx context.Context, tx *store.Tx) ([]*Workspace, error) {
 	return slices.SortedFunc(maps.Values(all), func(a, b *Workspace) int { return strings.Compare(a.Key, b.Key) }), err
 }
 
-// ByID answers the workspace with an id, or nil where there is none or the actor has no grant for it.
+// ByID returns the workspace with an id, or nil where there is none or the actor has no grant for it.
 func ByID(ctx context.Context, tx *store.Tx, id store.ID) (*Workspace, error) {
 	if !IsWorkspaceID(id) {
 		return nil, nil
@@ -140,7 +140,7 @@ func ByID(ctx context.Context, tx *store.Tx, id store.ID) (*Workspace, error) {
 
 var validKey = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
 
-// Find answers the workspace that a client names by id or key. It refuses with FORBIDDEN unless the actor's role
+// Find returns the workspace that a client names by id or key. It refuses with FORBIDDEN unless the actor's role
 // includes need, whether or not the workspace exists, and with NOT_FOUND for an unknown id under a grant on all.
 func Find(ctx context.Context, tx *store.Tx, field, ref string, need access.Role) (*Workspace, error) {
 	if ref = strings.TrimSpace(ref); !validKey.MatchString(ref) {
@@ -173,7 +173,7 @@ func Register(tx *store.Tx, w *Workspace) {
 // lock queues the lock that orders a workspace's binding, snapshots, writes and events.
 func lock(tx *store.Tx, workspaceID store.ID) { tx.QueueLock("workspace " + workspaceID.String()) }
 
-// Lock waits for a workspace's lock, and answers the workspace as it is then.
+// Lock waits for a workspace's lock, and returns the workspace as it is then.
 func Lock(ctx context.Context, tx *store.Tx, id store.ID) (*Workspace, error) {
 	lock(tx, id)
 	return reread(ctx, tx, id)

@@ -22,7 +22,7 @@ type Write struct {
 	Echo      []byte
 }
 
-// BeginWrite counts an attempt against the item's cap, and answers its id. At the cap it returns the wait instead.
+// BeginWrite counts an attempt against the item's cap, and returns its id. At the cap it returns the wait instead.
 // An update leaves an echo, which is there before the tracker can show the change.
 func BeginWrite(ctx context.Context, tx *store.Tx, item *Item, echo []byte) (id store.ID, wait time.Duration, err error) {
 	lock(tx, item.WorkspaceID)

@@ -15,7 +15,7 @@ type Wanted struct {
 	Source, Target *issue.Issue
 }
 
-// AddMissing imports those of the links that do not exist, and answers how many that was.
+// AddMissing imports those of the links that do not exist, and returns how many that was.
 // The caller has read the issues under their projects' locks.
 func AddMissing(ctx context.Context, tx *store.Tx, wanted []Wanted) (int, error) {
 	sources := store.Unique(store.Map(wanted, func(w Wanted) store.ID { return w.Source.ID }))

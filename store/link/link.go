@@ -37,7 +37,7 @@ type End struct {
 // ID is one for each link and direction.
 func (e *End) ID() store.ID { return e.LinkID.Derive(string(e.Direction)) }
 
-// Load answers the links of each issue, oldest first.
+// Load returns the links of each issue, oldest first.
 func Load(ctx context.Context, tx *store.Tx, issues []store.ID) ([][]*End, error) {
 	return store.Related[End](ctx, tx, issues, store.SQL(`
 		SELECT id AS link_id, type_id, 'OUTWARD' AS direction, target_id AS other_id FROM link WHERE source_id = owner.id
@@ -52,7 +52,7 @@ type CreateInput struct {
 	TargetID string
 }
 
-// Create links two issues of the link type's space, and answers the link as its source sees it. It needs MEMBER.
+// Create links two issues of the link type's space, and returns the link as its source sees it. It needs MEMBER.
 func Create(ctx context.Context, tx *store.Tx, in CreateInput) (*End, error) {
 	ends, err := issue.Lock(ctx, tx, issue.Ref{Field: "sourceId", Value: in.SourceID}, issue.Ref{Field: "targetId", Value: in.TargetID})
 	if err != nil {

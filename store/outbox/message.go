@@ -49,7 +49,7 @@ type Message struct {
 	Refusals int    `json:"-"`
 }
 
-// JSON answers the whole message, which is the same at every attempt.
+// JSON returns the whole message, which is the same at every attempt.
 func (m Message) JSON() []byte {
 	m.CreatedAt = m.CreatedAt.UTC()
 	envelope, _ := json.Marshal(m) // Ids, text, a number and a time.

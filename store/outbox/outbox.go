@@ -48,7 +48,7 @@ type Backlog struct {
 	Age time.Duration
 }
 
-// Waiting answers the backlog of all tenants.
+// Waiting returns the backlog of all tenants.
 func Waiting(ctx context.Context, db *store.DB) (Backlog, error) {
 	backlog, err := store.AcrossTenants(ctx, db, func(tx *store.Tx) (*Backlog, error) {
 		return store.One[Backlog](ctx, tx, store.SQL(`SELECT (SELECT count(*) FROM outbox) AS messages,

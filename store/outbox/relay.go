@@ -26,7 +26,7 @@ type DeadLetterFunc func(ctx context.Context, tx *store.Tx, m *Message, reason s
 // Relay moves messages from the outbox to a broker.
 type Relay struct {
 	DB *store.DB
-	// Publish answers, for each message, nil or why the broker refused it. After an error, all are sent again.
+	// Publish returns, for each message, nil or why the broker refused it. After an error, all are sent again.
 	Publish func(context.Context, []*Message) (refusals []error, err error)
 	// DeadLetters are by the first word of the routing key. Any other message is tried until the broker takes it.
 	DeadLetters map[string]DeadLetterFunc

@@ -9,9 +9,9 @@ import (
 )
 
 var byKey = store.Order[*Project]{
-	Name:      "project",
-	Stretches: []store.Stretch{store.By[string]("key", "id")},
-	Position:  func(p *Project) store.Position { return store.Position{Key: p.Key, Tie: p.ID} },
+	Name:     "project",
+	Segments: []store.Segment{store.By[string]("key", "id")},
+	Position: func(p *Project) store.Position { return store.Position{Key: p.Key, Tie: p.ID} },
 }
 
 // List returns the projects of each space in the order of their keys: the archived ones, the others, or with nil both.

@@ -42,7 +42,7 @@ func Update(ctx context.Context, tx *store.Tx, in UpdateInput) (*Project, error)
 	return p, check.Err
 }
 
-// Save queues the own columns of a project that Edit answered.
+// Save queues the own columns of a project that Edit returned.
 func Save(tx *store.Tx, p *Project) { tx.Queue(store.Bun.NewUpdate().Model(p).WherePK()) }
 
 // Delete removes a project that has never held an issue, with its boards and sprints. It needs ADMIN.

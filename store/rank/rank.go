@@ -30,16 +30,16 @@ var wellFormed = regexp.MustCompile(`^[0-9a-z]{5,255}$`)
 // Valid reports whether s can stand for a position among ranks.
 func Valid(s string) bool { return wellFormed.MatchString(s) }
 
-// Epoch answers the epoch of a valid rank.
+// Epoch returns the epoch of a valid rank.
 func Epoch(rank string) int { return int(parse(rank[:epochWidth])) }
 
-// Start answers a string that lies above all ranks of earlier epochs and below all of this one.
+// Start returns a string that lies above all ranks of earlier epochs and below all of this one.
 func Start(epoch int) string { return pad(strconv.FormatInt(int64(epoch), base), epochWidth) }
 
-// Middle answers the rank in the middle of an epoch.
+// Middle returns the rank in the middle of an epoch.
 func Middle(epoch int) string { return Start(epoch) + "i" }
 
-// JustAfter answers a position above rank and below every higher rank.
+// JustAfter returns a position above rank and below every higher rank.
 func JustAfter(rank string) string { return rank + "0" }
 
 // Range is where a project's new ranks come from.
@@ -49,7 +49,7 @@ type Range struct {
 	Floor string
 }
 
-// Between answers a rank above low and below high, which are neighbours. An empty one is an end of the list.
+// Between returns a rank above low and below high, which are neighbours. An empty one is an end of the list.
 func (r Range) Between(low, high string) string {
 	if start := Start(r.Epoch); r.Floor != "" && low < start && (high == "" || high > start) {
 		// The gap between the epochs: the rebalance has a claim on all that lies below the floor.
@@ -67,7 +67,7 @@ func (r Range) Between(low, high string) string {
 	}
 }
 
-// After answers the rank one step above rank.
+// After returns the rank one step above rank.
 func After(rank string) string {
 	epoch, body := rank[:epochWidth], rank[epochWidth:]
 	if step := stepOf(body); step < lastStep {
@@ -76,7 +76,7 @@ func After(rank string) string {
 	return rank + "i"
 }
 
-// Before answers the rank one step below rank.
+// Before returns the rank one step below rank.
 func Before(rank string) string {
 	epoch, body := rank[:epochWidth], rank[epochWidth:]
 	if step := stepOf(body); step > 1 {
@@ -85,7 +85,7 @@ func Before(rank string) string {
 	return epoch + between("", body)
 }
 
-// between answers a short body near the middle of the gap. Where one side is much longer, cards keep
+// between returns a short body near the middle of the gap. Where one side is much longer, cards keep
 // landing on that side, so it stays close to it and leaves nearly all the gap to those that follow.
 func between(low, high string) string {
 	width := max(len(low), len(high)) + 2
@@ -107,7 +107,7 @@ func between(low, high string) string {
 	}
 }
 
-// shortest answers the shortest body above a and not above b, which are of one width.
+// shortest returns the shortest body above a and not above b, which are of one width.
 func shortest(a, b string) string {
 	n := 0
 	for a[n] == b[n] {

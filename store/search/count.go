@@ -9,7 +9,7 @@ import (
 // count returns the number of matches in all groups. It runs after page.
 func (s *inDatabase) count(ctx context.Context) (int, error) {
 	if s.words == nil {
-		return store.Value[int](ctx, s.tx, store.Tailored(store.SQL("SELECT count(*) FROM (?) AS i", s.matches.IDs())))
+		return store.Value[int](ctx, s.tx, store.PlanEachTime(store.SQL("SELECT count(*) FROM (?) AS i", s.matches.IDs())))
 	}
 	q := s.filtered().ColumnExpr("count(*)")
 	c, err := s.to(q, s.anywhere)

@@ -37,9 +37,9 @@ type inDatabase struct {
 func (s *inDatabase) order() store.Order[*issue.Issue] {
 	newest := store.By[time.Time]("i.created_at", "i.id")
 	return store.Order[*issue.Issue]{
-		Name: string(FromDatabase), Descending: true, Stretches: []store.Stretch{byKey: newest, byTitle: newest, elsewhere: newest},
+		Name: string(FromDatabase), Descending: true, Segments: []store.Segment{byKey: newest, byTitle: newest, elsewhere: newest},
 		Position: func(i *issue.Issue) store.Position {
-			return store.Position{Stretch: s.groups[i.ID], Key: i.CreatedAt, Tie: i.ID}
+			return store.Position{Segment: s.groups[i.ID], Key: i.CreatedAt, Tie: i.ID}
 		},
 	}
 }
@@ -65,7 +65,7 @@ func (s *inDatabase) page(ctx context.Context, window *store.Window[*issue.Issue
 	}
 
 	// The window reads the groups in turn, from that of its cursor, until the page is full.
-	group := store.Deref(window.After).Stretch
+	group := store.Deref(window.After).Segment
 	s.groups = map[store.ID]int{}
 	pages, err := window.Load(1, func(seek store.Seek) ([][]*issue.Issue, error) {
 		found, err := s.read(ctx, group, seek)
@@ -99,7 +99,7 @@ func (s *inDatabase) read(ctx context.Context, group int, seek store.Seek) ([]*i
 	}
 	newest := store.Select[issue.Issue]().ModelTableExpr("unnest(?::uuid[]) AS part (project_id), LATERAL (?) AS i",
 		store.Bind(s.matches.Projects()), q.Where("i.project_id = part.project_id"))
-	return store.All[issue.Issue](ctx, s.tx, store.Tailored(seek.Top(newest, seek.Key, seek.Tie)))
+	return store.All[issue.Issue](ctx, s.tx, store.PlanEachTime(seek.Top(newest, seek.Key, seek.Tie)))
 }
 
 func (s *inDatabase) filtered() *bun.SelectQuery {

@@ -36,7 +36,7 @@ func find(c *graphtest.Client, v vars) gjson.Result {
 
 func keys(page gjson.Result) []string { return graphtest.Strings(page.Get("nodes.#.key")) }
 
-// walk answers the keys on all pages.
+// walk returns the keys on all pages.
 func walk(c *graphtest.Client, v vars) []string {
 	c.T.Helper()
 	for all := []string{}; ; {

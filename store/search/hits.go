@@ -59,9 +59,9 @@ func (s *Service) Ask(ctx context.Context, db *store.DB, actor *access.Actor, in
 
 func (h *Hits) order() store.Order[*issue.Issue] {
 	return store.Order[*issue.Issue]{
-		Name:      string(FromService),
-		Stretches: []store.Stretch{store.By[uint16]("", "")},
-		Position:  func(i *issue.Issue) store.Position { return store.Position{Key: h.ends[i.ID], Tie: i.ID} },
+		Name:     string(FromService),
+		Segments: []store.Segment{store.By[uint16]("", "")},
+		Position: func(i *issue.Issue) store.Position { return store.Position{Key: h.ends[i.ID], Tie: i.ID} },
 	}
 }
 

@@ -19,7 +19,7 @@ type stored struct {
 
 func inTenant(tenant string) store.Query { return store.SQL("?::text IN ('', tenant)", tenant) }
 
-// CountIssues answers how many issues Reindex would go through.
+// CountIssues returns how many issues Reindex would go through.
 func CountIssues(ctx context.Context, db *store.DB, tenant string) (int, error) {
 	return store.AcrossTenants(ctx, db, func(tx *store.Tx) (int, error) {
 		return store.Value[int](ctx, tx, store.SQL("SELECT count(*) FROM stored_issue WHERE ?", inTenant(tenant)))

@@ -46,7 +46,7 @@ func (f *fake) rank(ids ...string) {
 	})
 }
 
-// delegate answers a client of another API on the same database, which delegates to a fake.
+// delegate returns a client of another API on the same database, which delegates to a fake.
 func delegate(t *testing.T, p *graphtest.Project, timeout time.Duration) (*graphtest.Project, *fake) {
 	f := &fake{}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -138,11 +138,11 @@ func Start(ctx context.Context, tx *store.Tx, in store.ByRef) (*Sprint, error) {
 	return s, nil
 }
 
-// Edit begins a change to the sprint that the input field id names, and answers a copy. It needs MEMBER.
+// Edit begins a change to the sprint that the input field id names, and returns a copy. It needs MEMBER.
 func Edit(ctx context.Context, tx *store.Tx, id string) (*Sprint, error) {
 	s, _, err := project.EditPart(ctx, tx, Sprints, id, access.Member, change.MayMoveCards)
 	return s, err
 }
 
-// Save queues a sprint that Edit answered.
+// Save queues a sprint that Edit returned.
 func Save(tx *store.Tx, s *Sprint) { tx.Queue(store.Bun.NewUpdate().Model(s).WherePK()) }

@@ -20,7 +20,7 @@ var migrated = sync.OnceValues(func() (string, error) {
 	})
 })
 
-// URL answers the address of a new migrated database, which is dropped when the test ends.
+// URL returns the address of a new migrated database, which is dropped when the test ends.
 func URL(t testing.TB) string {
 	t.Helper()
 	template, err := migrated()

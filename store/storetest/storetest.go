@@ -64,13 +64,13 @@ func AtExit(undo func() error) {
 	onExit = append(onExit, undo)
 }
 
-// EmptyURL answers the address of a new database with no tables, which is dropped when the test ends.
+// EmptyURL returns the address of a new database with no tables, which is dropped when the test ends.
 func EmptyURL(t testing.TB) string {
 	t.Helper()
 	return create(t, "template0")
 }
 
-// create copies a template into a database that is dropped when the test ends, and answers its address.
+// create copies a template into a database that is dropped when the test ends, and returns its address.
 func create(t testing.TB, template string) string {
 	t.Helper()
 	srv, err := shared()
@@ -81,7 +81,7 @@ func create(t testing.TB, template string) string {
 	return srv.url(name)
 }
 
-// newTemplate makes a database that lasts until the last test has ended, has fill prepare it, and answers its name.
+// newTemplate makes a database that lasts until the last test has ended, has fill prepare it, and returns its name.
 // fill must close its connections, or the template cannot be copied.
 func newTemplate(fill func(url string) error) (string, error) {
 	srv, err := shared()

@@ -108,7 +108,7 @@ type Registry struct {
 	saved *lru.Cache[[2]string, profile]
 }
 
-// NewRegistry answers a registry that has seen nobody.
+// NewRegistry returns a registry that has seen nobody.
 func NewRegistry(db *store.DB) *Registry {
 	saved, _ := lru.New[[2]string, profile](65_536) // It fails only for a size below one.
 	return &Registry{db, saved}

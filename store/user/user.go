@@ -25,7 +25,7 @@ type User struct {
 	SignedIn bool
 }
 
-// Load answers the user for each id, or nil. It reads only those that the server has not seen since anyone last changed.
+// Load returns the user for each id, or nil. It reads only those that the server has not seen since anyone last changed.
 func Load(ctx context.Context, tx *store.Tx, ids []store.ID) ([]*User, error) {
 	users := make([]*User, len(ids))
 	known, err := knownUsers(ctx, tx)
@@ -70,7 +70,7 @@ func knownUsers(ctx context.Context, tx *store.Tx) (*sync.Map, error) {
 // Me stands for the caller wherever a user is named.
 const Me = "@me"
 
-// Candidates answers the ids that clients' references can mean. A subject may itself look like an id.
+// Candidates returns the ids that clients' references can mean. A subject may itself look like an id.
 func Candidates(tx *store.Tx, refs ...string) []store.ID {
 	var ids []store.ID
 	for _, ref := range refs {
@@ -101,10 +101,10 @@ func ReadDirectory(ctx context.Context, tx *store.Tx, refs []string) (Directory,
 	return dir, err
 }
 
-// Get answers the user with an id, or nil.
+// Get returns the user with an id, or nil.
 func (d Directory) Get(id store.ID) *User { return d.byID[id] }
 
-// Find answers the user that an input field names, or refuses with NOT_FOUND.
+// Find returns the user that an input field names, or refuses with NOT_FOUND.
 func (d Directory) Find(field, ref string) (*User, error) {
 	for _, id := range Candidates(d.tx, ref) {
 		if u := d.byID[id]; u != nil {
@@ -115,9 +115,9 @@ func (d Directory) Find(field, ref string) (*User, error) {
 }
 
 var byName = store.Order[*User]{
-	Name:      "user",
-	Stretches: []store.Stretch{store.By[string]("name_key", "id").OfText()},
-	Position:  func(u *User) store.Position { return store.Position{Key: u.NameKey, Tie: u.ID} },
+	Name:     "user",
+	Segments: []store.Segment{store.By[string]("name_key", "id").OfText()},
+	Position: func(u *User) store.Position { return store.Position{Key: u.NameKey, Tie: u.ID} },
 }
 
 // List returns the people that the actor may see, by name; with a search, those whose name or email holds it, or whose subject it is.

@@ -83,7 +83,7 @@ func New(dir string, settings ...string) (*Broker, error) {
 	}, nil
 }
 
-// find answers the installed rabbitmq-server and the folder of the real scripts. Debian's and conda's
+// find returns the installed rabbitmq-server and the folder of the real scripts. Debian's and conda's
 // commands link to a wrapper beside them, which changes to the installation's own user or folders.
 func find() (server, scripts string, err error) {
 	for _, name := range []string{"rabbitmq-server", "/usr/lib/rabbitmq/bin/rabbitmq-server"} {
@@ -95,7 +95,7 @@ func find() (server, scripts string, err error) {
 	return "", "", ErrNotInstalled
 }
 
-// FreePorts answers n different loopback ports that nothing listens on.
+// FreePorts returns n different loopback ports that nothing listens on.
 func FreePorts(n int) ([]int, error) {
 	ports := make([]int, n)
 	for i := range ports {

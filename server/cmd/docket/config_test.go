@@ -14,7 +14,7 @@ import (
 
 const configurationPage = "../../../docs/configuration.md"
 
-// settings answers the flags of `docket serve` by their variables.
+// settings returns the flags of `docket serve` by their variables.
 func settings(t *testing.T) map[string]*kong.Flag {
 	t.Helper()
 	app := newParser(&commands{}).Model

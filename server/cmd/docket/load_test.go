@@ -113,7 +113,7 @@ func (l *load) check(t *testing.T, api *servertest.Client, before int, failures 
 	}
 }
 
-// requireConsistent requires distinct keys and ranks and exact counts, and answers the issues in rank order.
+// requireConsistent requires distinct keys and ranks and exact counts, and returns the issues in rank order.
 func requireConsistent(t *testing.T, api *servertest.Client) []gjson.Result {
 	t.Helper()
 	issues := allIssues(api)

@@ -30,7 +30,7 @@ func serveOn(t *testing.T, url string, flags ...string) *servertest.Process {
 	return servertest.Spawn(t, append([]string{"--database-url", url}, flags...)...)
 }
 
-// fill makes the project WEB with a board and issues, and answers the ids of the board's columns.
+// fill makes the project WEB with a board and issues, and returns the ids of the board's columns.
 func fill(api *servertest.Client, issues int) (columns []string) {
 	api.Must(`mutation ($space: ID!) {
 		createProject(input: {spaceId: $space, key: "WEB", name: "Web"}) { project { id } }
@@ -46,7 +46,7 @@ func fill(api *servertest.Client, issues int) (columns []string) {
 	return texts(board.Get("createBoard.board.columns").Array(), "id")
 }
 
-// allIssues answers the project's issues in rank order.
+// allIssues returns the project's issues in rank order.
 func allIssues(api *servertest.Client) (issues []gjson.Result) {
 	for after := any(nil); ; {
 		page := api.Must(`query ($after: String) { project(id: "WEB") { issues(first: 250, after: $after) {

@@ -54,7 +54,7 @@ func newCollector(t *testing.T) *collector {
 	return c
 }
 
-// named answers the spans of a name, once the server has stopped.
+// named returns the spans of a name, once the server has stopped.
 func (c *collector) named(name string) (found []*tracepb.Span) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -152,7 +152,7 @@ func TestAnOperationIsLoggedTracedAndCountedWithoutItsText(t *testing.T) {
 
 func TestOutagesShowInTheMetricsAndLeaveTheServerReady(t *testing.T) {
 	t.Parallel()
-	// It answers 502 to searches, and is no broker either.
+	// It returns 502 to searches, and is no broker either.
 	broken := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }))
 	t.Cleanup(broken.Close)
 	traces := newCollector(t)

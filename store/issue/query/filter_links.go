@@ -23,7 +23,7 @@ func (c *compiler) related(test, matches store.Query) term {
 
 // lookUp returns a term with the ids that a query finds where they are at most some, and otherwise with the test for the issue i.
 func (c *compiler) lookUp(test, matches store.Query, most int) term {
-	ids, err := store.Values[store.ID](c.ctx, c.tx, store.Tailored(store.SQL("? LIMIT ?", matches, most+1)))
+	ids, err := store.Values[store.ID](c.ctx, c.tx, store.PlanEachTime(store.SQL("? LIMIT ?", matches, most+1)))
 	if c.Fail(err); len(ids) <= most {
 		return listed(ids)
 	}

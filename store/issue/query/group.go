@@ -73,7 +73,7 @@ func (l *Listing) countBy(g *grouping) store.Query {
 		return l.scope.inCounts(partColumns+"project_id::text AS value, sum("+t.amount+") AS count", "project_id", t.rows, rowConditions...)
 	case t != nil && g.column == "i.parent_id":
 		// Only the issues with a parent are read. The stored count of all gives those with none.
-		return store.Tailored(store.SQL("SELECT *, count AS firsts FROM (?) AS children UNION ALL ?",
+		return store.PlanEachTime(store.SQL("SELECT *, count AS firsts FROM (?) AS children UNION ALL ?",
 			l.aggregateBy(g, l.all().Where("i.parent_id IS NOT NULL"), "count(*)", "count"),
 			l.scope.inCounts(partColumns+"'', '', sum("+t.amount+"), 0", "project_id", t.rows, rowConditions...)))
 	case t == everyIssue && g.facet != "":

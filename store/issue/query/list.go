@@ -71,7 +71,7 @@ func (l *Listing) matching() *bun.SelectQuery {
 // planned has a filtered statement planned for its values: a rare one wants its own index, a common one the order's.
 func (l *Listing) planned(q store.Query) store.Query {
 	if l.filter != nil || l.scope.lanes != nil {
-		return store.Tailored(q)
+		return store.PlanEachTime(q)
 	}
 	return q
 }
@@ -96,7 +96,7 @@ func (l *Listing) pages(ctx context.Context) ([]store.Page[*issue.Issue], error)
 			if l.sort.valueless != nil && seek.Key == valueless.Key && !sparse {
 				q.Where("?", l.sort.valueless.inProject())
 			}
-			l.sort.shape(q, seek.Stretch, sparse)
+			l.sort.shape(q, seek.Segment, sparse)
 			if seek.Bound(q); l.sort.unindexed && seek.Key != valueless.Key && !sparse {
 				// Sorting ids alone takes half the time that whole rows do.
 				q = l.scope.issues().Where("i.id = ANY (ARRAY(?))", seek.Top(q.ColumnExpr("i.id"), keys.part...))

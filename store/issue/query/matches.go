@@ -41,6 +41,6 @@ func (m *Matches) Few(ctx context.Context) (ids []store.ID, few bool, err error)
 	if counted := m.list.driver.size > 0; m.list.filter == nil || counted && !m.list.sparse(store.DefaultPageSize) {
 		return nil, false, nil
 	}
-	ids, err = store.Values[store.ID](ctx, m.list.tx, store.Tailored(m.IDs().Limit(rareMatches+1)))
+	ids, err = store.Values[store.ID](ctx, m.list.tx, store.PlanEachTime(m.IDs().Limit(rareMatches+1)))
 	return ids, len(ids) <= rareMatches, err
 }

@@ -25,8 +25,8 @@ type sorting struct {
 	valueless *counter
 }
 
-// A shaper limits a query to the rows of one stretch. With sparse set, it starts from the matches of a filter, not from the order.
-type shaper func(q *bun.SelectQuery, stretch store.Stretch, sparse bool)
+// A shaper limits a query to the rows of one segment. With sparse set, it starts from the matches of a filter, not from the order.
+type shaper func(q *bun.SelectQuery, segment store.Segment, sparse bool)
 
 // valueless follows the issues that have a value to sort by.
 var valueless = store.By[time.Time]("i.created_at", "i.id")
@@ -39,7 +39,7 @@ func sortingOf(ctx context.Context, tx *store.Tx, scope Scope, given *issue.Orde
 	if (order.Field == issue.ByCustomField) != (order.CustomFieldID != nil) {
 		return nil, fault.Invalid("orderBy.customFieldId", "Give customFieldId with the field CUSTOM_FIELD, and only then.")
 	}
-	s := &sorting{shape: func(*bun.SelectQuery, store.Stretch, bool) {}}
+	s := &sorting{shape: func(*bun.SelectQuery, store.Segment, bool) {}}
 	s.Name, s.Descending = string(order.Field)+" "+string(order.Direction), order.Direction == issue.Descending
 
 	f := store.First(store.Filter(issue.Fields, func(f *issue.FieldDef) bool { return f.Order == order.Field }))
@@ -52,7 +52,7 @@ func sortingOf(ctx context.Context, tx *store.Tx, scope Scope, given *issue.Orde
 		sortByAssignee(s)
 		return s, nil
 	case issue.ByRank:
-		s.byRank, s.Stretches = true, []store.Stretch{store.By[string]("i.rank", "i.project_id")}
+		s.byRank, s.Segments = true, []store.Segment{store.By[string]("i.rank", "i.project_id")}
 		s.Position = func(i *issue.Issue) store.Position { return store.Position{Key: i.Rank, Tie: i.ProjectID} }
 		return s, nil
 	}
@@ -60,7 +60,7 @@ func sortingOf(ctx context.Context, tx *store.Tx, scope Scope, given *issue.Orde
 	switch f.In(&issue.Issue{}).(type) {
 	case *string:
 		sortBy(s, "i."+f.SortColumn, func(i *issue.Issue) string { return textkey.Sort(*issue.ValueIn[string](f, i)) })
-		s.Stretches[0] = s.Stretches[0].OfText()
+		s.Segments[0] = s.Segments[0].OfText()
 	case *int:
 		sortBy(s, "i."+f.Column, func(i *issue.Issue) int32 { return int32(*issue.ValueIn[int](f, i)) })
 	case *issue.Priority:
@@ -77,13 +77,13 @@ func sortingOf(ctx context.Context, tx *store.Tx, scope Scope, given *issue.Orde
 		return nil, fmt.Errorf("issues cannot be sorted by the type of %s", f.Key)
 	}
 	if scope.trash { // Every issue there has a time of deletion.
-		s.Stretches = s.Stretches[:1]
+		s.Segments = s.Segments[:1]
 	}
 	return s, nil
 }
 
 func sortBy[K any](s *sorting, column string, key func(*issue.Issue) K) {
-	s.Stretches = []store.Stretch{store.By[K](column, "i.id")}
+	s.Segments = []store.Segment{store.By[K](column, "i.id")}
 	s.Position = func(i *issue.Issue) store.Position { return store.Position{Key: key(i), Tie: i.ID} }
 }
 
@@ -97,15 +97,15 @@ func sortByNullable[K any](s *sorting, f *issue.FieldDef) {
 
 // sortByOptional puts the issues with no value last in both directions.
 func sortByOptional[K any](s *sorting, column, tie string, key func(*issue.Issue) *K, with func(q *bun.SelectQuery, sparse bool), without func(*bun.SelectQuery)) {
-	s.Stretches = []store.Stretch{store.By[K](column, tie), valueless}
+	s.Segments = []store.Segment{store.By[K](column, tie), valueless}
 	s.Position = func(i *issue.Issue) store.Position {
 		if value := key(i); value != nil {
 			return store.Position{Key: *value, Tie: i.ID}
 		}
-		return store.Position{Stretch: 1, Key: i.CreatedAt, Tie: i.ID}
+		return store.Position{Segment: 1, Key: i.CreatedAt, Tie: i.ID}
 	}
-	s.shape = func(q *bun.SelectQuery, stretch store.Stretch, sparse bool) {
-		if stretch.Key == column {
+	s.shape = func(q *bun.SelectQuery, segment store.Segment, sparse bool) {
+		if segment.Key == column {
 			with(q, sparse)
 		} else {
 			without(q)
@@ -134,6 +134,6 @@ func sortByField(ctx context.Context, tx *store.Tx, s *sorting, ref string) erro
 		func(q *bun.SelectQuery) {
 			q.Where("NOT EXISTS (? AND ?)", valueIn(def), shown).ColumnExpr("NULL::text AS sort_key")
 		})
-	s.Stretches[0] = s.Stretches[0].OfText()
+	s.Segments[0] = s.Segments[0].OfText()
 	return err
 }

@@ -28,7 +28,7 @@ type runs struct {
 	name func(value string) store.Query
 }
 
-// inRuns is the stretch of the issues that have a value. Its tie is the project, in which alone a rank has a meaning.
+// inRuns is the segment of the issues that have a value. Its tie is the project, in which alone a rank has a meaning.
 var inRuns = store.By[string]("sort_key", "i.project_id")
 
 func sortByStatus(ctx context.Context, tx *store.Tx, s *sorting) error {
@@ -50,17 +50,17 @@ func sortByAssignee(s *sorting) {
 	sortByRuns(s, &runs{facet: facet(issue.PerAssignee), column: "i.assignee_id", name: func(value string) store.Query {
 		return store.SQL("(SELECT name_key || chr(1) || id FROM person WHERE id = " + value + "::uuid)")
 	}})
-	s.Stretches, s.valueless = append(s.Stretches, valueless), s.runs.facet.emptiness(true)
-	s.shape = func(q *bun.SelectQuery, _ store.Stretch, _ bool) {
+	s.Segments, s.valueless = append(s.Segments, valueless), s.runs.facet.emptiness(true)
+	s.shape = func(q *bun.SelectQuery, _ store.Segment, _ bool) {
 		q.Where("i.assignee_id IS NULL").ColumnExpr("NULL::text AS sort_key")
 	}
 }
 
 func sortByRuns(s *sorting, r *runs) {
-	s.runs, s.Stretches = r, []store.Stretch{inRuns}
+	s.runs, s.Segments = r, []store.Segment{inRuns}
 	s.Position = func(i *issue.Issue) store.Position {
 		if i.SortKey == nil {
-			return store.Position{Stretch: 1, Key: i.CreatedAt, Tie: i.ID}
+			return store.Position{Segment: 1, Key: i.CreatedAt, Tie: i.ID}
 		}
 		return store.Position{Key: *i.SortKey, Tie: i.ProjectID}
 	}
@@ -79,7 +79,7 @@ func splitKey(p *store.Position) (run, rank string) {
 
 // translateInRun is rebalance.Translate for a position in a run.
 func translateInRun(ctx context.Context, tx *store.Tx, inputField string, p *store.Position) error {
-	if p == nil || p.Stretch > 0 {
+	if p == nil || p.Segment > 0 {
 		return nil
 	}
 	run, rank := splitKey(p)

@@ -144,7 +144,7 @@ func (s Scope) aggregate(all *bun.SelectQuery, amount, columns string) store.Que
 	for _, l := range s.lanes {
 		all.GroupExpr(l.column)
 	}
-	return store.Tailored(s.eachPart(s.share(all.ColumnExpr(keys + ", " + amount + " AS amount").GroupExpr(keys)).ColumnExpr(columns)))
+	return store.PlanEachTime(s.eachPart(s.share(all.ColumnExpr(keys + ", " + amount + " AS amount").GroupExpr(keys)).ColumnExpr(columns)))
 }
 
 // eachPart runs a query for every part, and puts the number of the part's list before each row.
