@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/segmentr/testify/require"
+	"github.com/stretchr/testify/require"
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/fault"
