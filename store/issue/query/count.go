@@ -66,11 +66,12 @@ func (c *counter) inProject() store.Query {
 func (l *Listing) storedCount() (*counter, []store.Query) {
 	var counters []*counter
 	var rowConditions []store.Query
-	if l.scope.lanes != nil {
+	switch {
+	case l.scope.lanes != nil:
 		return nil, nil
-	} else if l.scope.column == "sprint_id" {
+	case l.scope.column == "sprint_id":
 		counters = append(counters, &counter{rows: store.SQL("i.facet = 'SPRINT' AND i.value = part.key::text"), amount: "issues"})
-	} else if !l.scope.wide() {
+	case !l.scope.wide():
 		return nil, nil
 	}
 	for _, condition := range l.filter {
