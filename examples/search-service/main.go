@@ -1,5 +1,5 @@
 // Command search-service is a small search service for Docket. It indexes the queue docket.search-index
-// with Bleve and returns the API of docs/search-api.yaml.
+// with Bleve and serves the API of docs/search-api.yaml.
 package main
 
 import (

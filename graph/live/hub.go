@@ -61,7 +61,7 @@ func (h *Hub) Validate(schema graphql.ExecutableSchema) error {
 
 type subscriberKey struct{}
 
-// InterceptOperation lets the subscription's resolver call Subscribe, and then returns in place of its channel,
+// InterceptOperation lets the subscription's resolver call Subscribe, and then responds in place of its channel,
 // from which gqlgen would resolve each change for each subscriber.
 func (h *Hub) InterceptOperation(ctx context.Context, next graphql.OperationHandler) graphql.ResponseHandler {
 	op := graphql.GetOperationContext(ctx)

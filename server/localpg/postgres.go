@@ -196,7 +196,7 @@ func (p *postgres) serve(ctx context.Context) error {
 	return p.run(ctx, alive, "postgres", args...)
 }
 
-// supervise starts the postmaster, waits until it returns, and keeps it running until stop is called.
+// supervise starts the postmaster, waits until it accepts connections, and keeps it running until stop is called.
 func (p *postgres) supervise(ctx context.Context) (stop func() error, err error) {
 	life, end := context.WithCancel(context.WithoutCancel(ctx))
 	starting, failed := context.WithCancelCause(ctx)

@@ -1,4 +1,4 @@
-// Package search finds issues by text: through an outside service while it returns, and otherwise in the database.
+// Package search finds issues by text: through an outside service while it responds, and otherwise in the database.
 package search
 
 import (
