@@ -20,6 +20,8 @@ export type ActivityKind =
   | 'UNLINKED';
 
 export type ChangeKind =
+  /** Something was added to a catalog or a list, or renamed, and no card changed its place. Read names again, not cards. */
+  | 'CATALOG_CHANGED'
   | 'COMMENTS_CHANGED'
   | 'ISSUE_CREATED'
   | 'ISSUE_DELETED'
@@ -54,6 +56,7 @@ export type CreateIssueInput = {
   priority?: Priority | null | undefined;
   projectId: string;
   sprintId?: string | null | undefined;
+  startDate?: string | null | undefined;
   /** The workflow's initial status where omitted; any other must be reachable from it. */
   statusId?: string | null | undefined;
   title: string;
@@ -95,12 +98,16 @@ export type DateFilter = {
 export type DateTimeFilter = {
   gt?: string | null | undefined;
   gte?: string | null | undefined;
+  isEmpty?: boolean | null | undefined;
   lt?: string | null | undefined;
   lte?: string | null | undefined;
 };
 
 export type IdFilter = {
-  /** An empty list matches nothing. */
+  /**
+   * An empty list matches nothing, and so does an unknown id. A status, type, label, sprint, link type or option may be given
+   * by name, which means all of that name; an unknown name is INVALID_INPUT. `@me` is the caller.
+   */
   in?: Array<string> | null | undefined;
   /** True matches where nothing is set, and false where anything is. */
   isEmpty?: boolean | null | undefined;
@@ -108,24 +115,43 @@ export type IdFilter = {
 
 /** An issue matches when every condition given holds. */
 export type IssueFilter = {
+  /** Matches the descendants of these issues, at any depth. */
+  ancestor?: IdFilter | null | undefined;
   and?: Array<IssueFilter> | null | undefined;
   assignee?: IdFilter | null | undefined;
+  completedAt?: DateTimeFilter | null | undefined;
   createdAt?: DateTimeFilter | null | undefined;
   customField?: CustomFieldFilter | null | undefined;
   dueDate?: DateFilter | null | undefined;
+  estimate?: NumberFilter | null | undefined;
+  /** By id or key. */
+  id?: IdFilter | null | undefined;
+  isBlocked?: boolean | null | undefined;
   /** `in` matches an issue with any of the labels. */
   label?: IdFilter | null | undefined;
+  link?: LinkFilter | null | undefined;
   /** Exactly the issues that the inner filter does not match, those with empty values included. */
   not?: IssueFilter | null | undefined;
   or?: Array<IssueFilter> | null | undefined;
   parent?: IdFilter | null | undefined;
   priority?: Array<Priority> | null | undefined;
   project?: IdFilter | null | undefined;
+  /**
+   * `Query.issues` and `searchIssues` leave archived projects out unless the filter has this or names the project or the issue.
+   * For both kinds, give `or: [{projectArchived: true}, {projectArchived: false}]`.
+   */
+  projectArchived?: boolean | null | undefined;
+  /** Conditions and words in the query language, such as `assignee:@me is:open login`. docs/queries.md describes it. */
+  query?: string | null | undefined;
   reporter?: IdFilter | null | undefined;
+  space?: IdFilter | null | undefined;
   sprint?: IdFilter | null | undefined;
+  sprintState?: Array<SprintState> | null | undefined;
+  startDate?: DateFilter | null | undefined;
+  startedAt?: DateTimeFilter | null | undefined;
   status?: IdFilter | null | undefined;
   statusCategory?: Array<StatusCategory> | null | undefined;
-  /** Literal text in the title or description, in any letter case. */
+  /** Literal text in the title or description, whatever its letter case and accents; or the issue's key. */
   text?: string | null | undefined;
   type?: IdFilter | null | undefined;
   updatedAt?: DateTimeFilter | null | undefined;
@@ -144,7 +170,8 @@ export type IssuePatch = {
   removeLabelIds?: Array<string> | null | undefined;
   setCustomFields?: Array<CustomFieldValueInput> | null | undefined;
   sprintId?: string | null | undefined;
-  /** Walks the workflow as a drag does. */
+  startDate?: string | null | undefined;
+  /** Walks the workflow as a drag does. An issue that is reopened in a completed sprint goes to the backlog. */
   statusId?: string | null | undefined;
   title?: string | null | undefined;
   typeId?: string | null | undefined;
@@ -153,6 +180,14 @@ export type IssuePatch = {
 export type LinkDirection =
   | 'INWARD'
   | 'OUTWARD';
+
+/** Matches an issue with any link for which all of these hold. */
+export type LinkFilter = {
+  direction?: LinkDirection | null | undefined;
+  /** The issue at the other end. */
+  issue?: IssueFilter | null | undefined;
+  type?: IdFilter | null | undefined;
+};
 
 /**
  * To drop C between A and B, send afterId A and beforeId B; at an end of the list, send the one neighbour.
@@ -181,6 +216,7 @@ export type NumberFilter = {
   eq?: number | null | undefined;
   gt?: number | null | undefined;
   gte?: number | null | undefined;
+  isEmpty?: boolean | null | undefined;
   lt?: number | null | undefined;
   lte?: number | null | undefined;
 };
@@ -193,6 +229,11 @@ export type Priority =
   | 'NONE'
   | 'URGENT';
 
+export type SprintState =
+  | 'ACTIVE'
+  | 'COMPLETED'
+  | 'PLANNED';
+
 /** What a status means, whatever it is called. */
 export type StatusCategory =
   | 'BACKLOG'
@@ -202,7 +243,7 @@ export type StatusCategory =
   | 'TODO';
 
 export type TextFilter = {
-  /** Literal text, in any letter case. */
+  /** Literal text, whatever its letter case and accents. */
   contains?: string | null | undefined;
   /** The whole text, in its letter case. */
   eq?: string | null | undefined;
@@ -271,6 +312,7 @@ export type MoreCardsQuery = { node:
     | { __typename: 'Sprint' }
     | { __typename: 'Status' }
     | { __typename: 'User' }
+    | { __typename: 'View' }
     | { __typename: 'Workflow' }
     | { __typename: 'Workspace' }
    | null };
