@@ -4,8 +4,6 @@ UPDATE link_type SET blocking = true WHERE 'blocks' IN (lower(name), lower(outwa
 
 -- Only a finished issue is in it, and those are seldom dragged.
 CREATE INDEX ON stored_issue (project_id, completed_at, id) WHERE deleted_at IS NULL AND completed_at IS NOT NULL;
--- Started issues are dragged most, so they get an index of page ranges, which has no entry for each row.
-CREATE INDEX ON stored_issue USING brin (started_at) WITH (pages_per_range = 16);
 
 -- Step: count the issues that have a value to sort by
 -- An order need not search for issues with no value where the counts say that there are none. So issue_count gains rows
