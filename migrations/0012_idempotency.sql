@@ -13,13 +13,15 @@ END $$;
 
 -- Takes a lock or fails, which stops the statements that were sent behind this one. The error names the lock, so that
 -- the server can wait for it without a connection. There is no waiting here for the locks that it knows to be busy.
-CREATE FUNCTION take_lock(key bigint, patience integer, busy bigint[]) RETURNS void LANGUAGE plpgsql AS $$
+-- It returns whether it had to wait.
+CREATE FUNCTION take_lock(key bigint, patience integer, busy bigint[]) RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
     IF pg_try_advisory_xact_lock(key) THEN
-        RETURN;
+        RETURN false;
     ELSIF NOT wait_for_lock(key, CASE WHEN key = ANY(busy) THEN 0 ELSE patience END) THEN
         RAISE lock_not_available USING MESSAGE = 'the lock is busy, so the write will start again', DETAIL = key;
     END IF;
+    RETURN true;
 END $$;
 
 -- A row for each mutation field that was sent with an idempotency key.

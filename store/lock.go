@@ -27,8 +27,17 @@ func (tx *Tx) Require(spaceID ID, need access.Role) error {
 // after it see all that its last holder wrote.
 func (tx *Tx) QueueProjectLocks(projects Query, locked *[]ID) {
 	// Sorted, so that two writers never wait for each other.
-	QueueValues(tx, locked, SQL(`SELECT id FROM (SELECT DISTINCT id FROM (?) AS p (id) ORDER BY id) AS p,
-		?`, projects, tx.takeLock(SQL("uuid_hash_extended(id, 0)"))))
+	tx.queue(SQL(`SELECT id, waited FROM (SELECT DISTINCT id FROM (?) AS p (id) ORDER BY id) AS p,
+		? AS waited`, projects, tx.takeLock(SQL("uuid_hash_extended(id, 0)"))), func(rows pgx.Rows) error {
+		var id ID
+		var waited, contended bool
+		_, err := pgx.ForEachRow(rows, []any{&id, &waited}, func() error {
+			*locked, contended = append(*locked, id), contended || waited
+			return nil
+		})
+		tx.db.slots.writes.SetContended(tx.party.Tenant, contended)
+		return err
+	})
 	tx.queueRefresh()
 }
 

@@ -38,6 +38,21 @@ func (s *Scheduler) GiveWayAt(slots int) *Scheduler {
 	return s
 }
 
+// perLock is how many slots keep a lock busy: one holds it, and one is ready to take it. More only add
+// processes that take turns, and each finds the processor's caches cold.
+const perLock = 2
+
+// SetContended says whether a tenant's latest work had to wait for a lock. While it did, a tenant that holds
+// two slots gets one more only in every 10 ms. Call it while holding a slot.
+func (s *Scheduler) SetContended(tenant string, contended bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if g := s.root.members[tenant]; g != nil && g.contended != contended {
+		g.contended = contended
+		s.dispatch(time.Now())
+	}
+}
+
 // Acquire waits for a slot, or until ctx ends. The caller calls release once.
 func (s *Scheduler) Acquire(ctx context.Context, party Party) (release func(), err error) {
 	if err := ctx.Err(); err != nil {
@@ -115,7 +130,9 @@ func share(left int) int {
 
 func (s *Scheduler) givesWay(g *group, now time.Time) bool {
 	rival := g.parent.modest
-	if g.held < s.crowded || rival.name == g.name || now.Sub(rival.at) > recently || now.Sub(g.grantedAt) > recently {
+	crowdsOut := g.held >= s.crowded && rival.name != g.name && now.Sub(rival.at) <= recently
+	queuesUp := g.contended && g.held >= perLock
+	if !crowdsOut && !queuesUp || now.Sub(g.grantedAt) > recently {
 		return false
 	}
 	if s.recheck == nil {

@@ -118,6 +118,26 @@ func TestABusyPartyGivesWayOnlyWhileARivalIsActive(t *testing.T) {
 	}
 }
 
+func TestATenantWhoseWorkQueuesForALockIsPacedUntilItStops(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newCrowd(New(12))
+		c.ask(t.Context(), Party{"acme", "ana"}, 50)
+		c.SetContended("acme", true)
+		for range 10 {
+			c.finish(0)
+		}
+		assert.Len(t, c.held, 2)
+		c.ask(t.Context(), Party{"other", "bo"}, 3)
+		assert.Len(t, c.held, 5, "another tenant is not paced")
+		time.Sleep(2 * recently)
+		c.settle()
+		assert.Len(t, c.held, 6, "nor is slow work")
+		c.SetContended("acme", false)
+		c.settle()
+		assert.Len(t, c.held, 8)
+	})
+}
+
 func TestNoSlotIsLostOrGivenTwice(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		slots := rapid.IntRange(1, 12).Draw(t, "slots")

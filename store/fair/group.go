@@ -18,6 +18,7 @@ type group struct {
 	place *list.Element
 
 	grantedAt time.Time
+	contended bool
 	// modest is the last member that took a slot and wanted only a few.
 	modest struct {
 		name string
