@@ -37,8 +37,8 @@ func TestAnExportReadsBackToTheSameIssues(t *testing.T) {
 		LabelIDs: []string{label.ID.String()}, CustomFields: values, Estimate: new(0.0), DueDate: new(store.Date("2027-02-01")),
 		StartDate: new(store.Date("2027-01-15")),
 	})
-	for _, category := range []string{"STARTED", "DONE"} {
-		status := w.rows("SELECT id::text FROM status WHERE category = '" + category + "' ORDER BY id")[0]
+	for _, name := range []string{"Vetting", "Closed"} {
+		status := w.rows("SELECT id::text FROM status WHERE name = '" + name + "'")[0]
 		do(w, issue.Update, issue.UpdateInput{ID: "WEB-13", Patch: &issue.Patch{StatusID: graphql.OmittableOf(&status)}})
 	}
 	do(w, issue.Delete, store.ByRef{ID: do(w, issue.Create, issue.CreateInput{ProjectID: "WEB", Title: "Trashed"}).Key})
@@ -50,7 +50,7 @@ func TestAnExportReadsBackToTheSameIssues(t *testing.T) {
 	assert.Contains(t, exported, `"Outward link (Cause, blocks)","Inward link (Cause, ""waits, sadly, for"")"`)
 	assert.Contains(t, exported, `""edited"":`)
 	assert.Regexp(t, `,2027-01-15,20\S+Z,20\S+Z,`, exported)
-	assert.Contains(t, exported, `WEB-13,"'=HYPERLINK(""x"")",Task,Open,TODO,NONE,,,"""ready, """"maybe""""""",2027-02-01,0,Now,`)
+	assert.Contains(t, exported, `WEB-13,"'=HYPERLINK(""x"")",Task,Closed,DONE,NONE,,,"""ready, """"maybe""""""",2027-02-01,0,Now,`)
 	assert.Contains(t, exported, "Demo Designer, acc:1")
 	assert.NotContains(t, exported, "Trashed")
 	assert.Equal(t, 4, w.load("WEB", exported).Skipped, "a project's own export adds nothing to it")
