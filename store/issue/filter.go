@@ -43,6 +43,14 @@ type Filter struct {
 	Query *string
 	// TextOrKey is a word of a query. It matches as Text does, and also the issue whose key or number it is.
 	TextOrKey *string
+	// Anywhere is a word of a search, which matches comments too.
+	Anywhere *Word
+}
+
+// Word is a word or a quoted phrase that an issue's text must hold.
+type Word struct {
+	Text   string
+	Phrase bool
 }
 
 // IDFilter matches what refers to any of some things, or to nothing.

@@ -49,7 +49,7 @@ func (s *inDatabase) page(ctx context.Context, window *store.Window[*issue.Issue
 	if err != nil {
 		return none, err
 	}
-	if s.matches, err = query.Match(ctx, s.tx, scope, "filter", s.filter); err != nil {
+	if s.matches, err = query.Match(ctx, s.tx, scope, "filter", s.filter()); err != nil {
 		return none, err
 	}
 	s.passing = sync.OnceValues(func() (c candidates, err error) {

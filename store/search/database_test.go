@@ -158,7 +158,7 @@ func TestRareAndCommonWordsAmongManyIssues(t *testing.T) {
 	assert.Less(t, rowsRead(p, search.Input{Query: "apples pears"}), n/2, "two common words that are rare together")
 	require.NoError(t, imported.Analyze(t.Context(), p.DB))
 	both := &issue.Filter{Text: new("apples"), And: []*issue.Filter{{Query: new("pears")}}}
-	assert.Less(t, rowsRead(p, search.Input{Query: "is:open", Filter: both}), n/2, "the same in a filter")
+	assert.Less(t, rowsRead(p, search.Input{Query: "is:open", Filter: both}), n/2+n/3, "the same in a filter, and the samples for the whole input")
 }
 
 func TestBadSearchesAreRefused(t *testing.T) {

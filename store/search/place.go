@@ -47,17 +47,8 @@ func inTitle(words query.Words, projects []store.ID) place {
 	}
 }
 
-// anywhere is the title with the description, or any one comment. Words that are spread over several comments
-// would be in several entries of the index, which could then not intersect them.
+// anywhere is the title with the description, or any one comment.
 func anywhere(words query.Words, projects []store.ID) place {
-	return place{
-		holds: store.SQL(`(? OR EXISTS (SELECT FROM stored_comment WHERE issue_id = i.id AND searched(folded, body) LIKE ALL(?) OFFSET 0))`,
-			words.Condition(), words.Patterns()),
-		ids: func(most *int) store.Query {
-			// Where the text alone is common, there is no point in asking for comments.
-			return store.SQL(`WITH in_text (id) AS (?) SELECT id FROM in_text
-				UNION ALL SELECT issues_with_comment(?, ?, ?) WHERE NOT EXISTS (SELECT FROM in_text WHERE id IS NULL)`,
-				words.IDs(projects, most), words.Patterns(), projects, most)
-		},
-	}
+	all := query.Anywhere(words)
+	return place{holds: all.Condition(), ids: func(most *int) store.Query { return all.IDs(projects, most) }}
 }

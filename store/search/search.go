@@ -2,6 +2,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -70,7 +71,14 @@ func Issues(ctx context.Context, tx *store.Tx, hits *Hits, in Input) (*Result, e
 	}
 	asked, err := parse(ctx, tx, in)
 	if err != nil {
-		return nil, err
+		if fault.CodeOf(err) != fault.InvalidInput {
+			return nil, err
+		}
+		whole, found, literalErr := literal(ctx, tx, in)
+		if !found {
+			return nil, cmp.Or(literalErr, err)
+		}
+		asked, hits = whole, nil // The service was not asked.
 	}
 	local := &inDatabase{tx: tx, terms: asked}
 	// At most one of the two can read a cursor.
@@ -91,14 +99,17 @@ func Issues(ctx context.Context, tx *store.Tx, hits *Hits, in Input) (*Result, e
 			return nil, expired("The search service answers again")
 		default:
 			page, err := hits.page(ctx, tx, remoteWindow, asked)
-			return &Result{Page: page, Source: FromService, tx: tx, words: asked.words}, err
+			return &Result{Page: page, Source: FromService, tx: tx, words: asked.shown()}, err
 		}
 	}
 	if localErr != nil {
 		return nil, expired("The search service has stopped answering")
 	}
+	if local.terms, err = asked.orLiteral(ctx, tx, in); err != nil {
+		return nil, err
+	}
 	page, err := local.page(ctx, localWindow)
-	return &Result{Page: page, Source: FromDatabase, Count: local.count, tx: tx, words: asked.words}, err
+	return &Result{Page: page, Source: FromDatabase, Count: local.count, tx: tx, words: local.shown()}, err
 }
 
 func expired(why string) error {

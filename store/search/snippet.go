@@ -18,7 +18,7 @@ const snippetBefore, snippetAfter = 60, 140
 // The description comes before the comments, and a text with all the words before one with only some.
 func (r *Result) Snippets(ctx context.Context) ([]*string, error) {
 	snippets := make([]*string, len(r.Items))
-	if r.words == nil {
+	if len(r.words) == 0 {
 		return snippets, nil
 	}
 	type source struct{ Body string }

@@ -68,7 +68,11 @@ func (v *View) setFilter(ctx context.Context, tx *store.Tx, filter *issue.Filter
 	if _, err := query.Condition(ctx, tx, filter); err != nil {
 		return err
 	}
-	stored, err := language.Store(ctx, tx, v.SpaceID, "filter", filter)
+	return v.keep(language.Store(ctx, tx, v.SpaceID, "filter", filter))
+}
+
+// keep makes a query the view's own, unless it comes with an error or is too long.
+func (v *View) keep(stored language.Stored, err error) error {
 	if v.StoredQuery = stored.Query; err == nil && len(stored.Query) > maxQuery {
 		return fault.New(fault.LimitExceeded, "With ids for its names, the filter takes %d bytes; the limit is %d.", len(stored.Query), maxQuery).At("filter")
 	}

@@ -54,15 +54,16 @@ func Update(ctx context.Context, tx *store.Tx, in UpdateInput) (*View, error) {
 		if v.OwnerID != tx.UserID() {
 			return nil, fault.New(fault.Forbidden, "Only a view's owner can change where it is shared.")
 		}
-		// Its names are read again, since they mean other things in another space.
-		queries, err := Queries(ctx, tx, []*View{v})
-		if err != nil {
-			return nil, err
-		}
+		before := v.stored()
 		if err := v.place(ctx, tx, space); err != nil {
 			return nil, err
 		}
-		in.Filter = cmp.Or(in.Filter, &issue.Filter{Query: &queries[0]})
+		if in.Filter == nil {
+			// Its names are read again, since they mean other things in another space.
+			if err := v.keep(before.In(ctx, tx, v.SpaceID, "spaceId")); err != nil {
+				return nil, err
+			}
+		}
 	}
 	if err := v.set(ctx, tx, in.Name, in.Filter, in.OrderBy); err != nil {
 		return nil, err

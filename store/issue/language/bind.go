@@ -9,20 +9,20 @@ import (
 )
 
 // bind returns the tree with ids in place of names. A name stands for everything of that name, and must stand for something.
-func (v *vocabulary) bind(tree *node) *node {
-	return tree.rewrite(func(n *node) *node {
-		s := builtIn(n.name)
-		if s == nil {
-			return v.bindField(n)
-		}
-		switch n.name.text = s.name; {
-		case s.name == "has" || s.name == "no":
-			return v.bindPresence(n)
-		case s.refers != nil:
-			n.values = v.mustIdentify(s.refers, n.values)
-		}
-		return n
-	})
+func (v *vocabulary) bind(tree *node) *node { return tree.rewrite(v.bindCondition) }
+
+func (v *vocabulary) bindCondition(n *node) *node {
+	s := builtIn(n.name)
+	if s == nil {
+		return v.bindField(n)
+	}
+	switch n.name.text = s.name; {
+	case s.name == "has" || s.name == "no":
+		return v.bindPresence(n)
+	case s.refers != nil:
+		n.values = v.mustIdentify(s.refers, n.values)
+	}
+	return n
 }
 
 func (v *vocabulary) mustIdentify(r *referent, values []value) (bound []value) {
@@ -32,8 +32,8 @@ func (v *vocabulary) mustIdentify(r *referent, values []value) (bound []value) {
 	seen := map[string]bool{}
 	for _, val := range values {
 		ids := v.identify(r, val)
-		if len(ids) == 0 && v.Err == nil {
-			v.unknown(val, r.noun, slices.Concat(r.suggest(v, val.text), r.keywords))
+		if len(ids) == 0 {
+			v.refuseName(r, val)
 		}
 		for _, id := range ids {
 			if !seen[id.text] {
@@ -42,6 +42,12 @@ func (v *vocabulary) mustIdentify(r *referent, values []value) (bound []value) {
 		}
 	}
 	return bound
+}
+
+func (v *vocabulary) refuseName(r *referent, val value) {
+	if v.Err == nil {
+		v.unknown(val, r.noun, slices.Concat(r.suggest(v, val.text), r.keywords))
+	}
 }
 
 func (r *referent) isKeyword(val value) bool {

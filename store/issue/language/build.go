@@ -20,7 +20,7 @@ func (v *vocabulary) build(n *node) *issue.Filter {
 	case not:
 		return opposite(operands[0])
 	case word:
-		return Word{n.name.text, n.name.quoted}.Filter()
+		return v.buildWord(n.word())
 	}
 	s := builtIn(n.name)
 	if s == nil {
@@ -45,6 +45,17 @@ func (v *vocabulary) build(n *node) *issue.Filter {
 		return either(store.Map(n.values, func(val value) *issue.Filter { return v.buildValue(s, val) }))
 	}
 	return f
+}
+
+// buildWord returns the condition that a word stands for. Any text may be an issue's key, but only a word its number.
+func (v *vocabulary) buildWord(w issue.Word) *issue.Filter {
+	switch {
+	case v.inComments && w.Text != "":
+		return &issue.Filter{Anywhere: &w}
+	case !w.Phrase && issue.MayIdentify(w.Text):
+		return &issue.Filter{TextOrKey: &w.Text}
+	}
+	return &issue.Filter{Text: &w.Text}
 }
 
 // buildValue returns the filter for one value of a condition that holds no list.

@@ -2,7 +2,10 @@ package language
 
 import (
 	"slices"
+	"strings"
+	"unicode"
 
+	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/issue"
 )
 
@@ -44,10 +47,18 @@ func (v *vocabulary) expand(at string, given *issue.Filter) *issue.Filter {
 }
 
 func (v *vocabulary) expandIDs(at string, r *referent, f *issue.IDFilter) *issue.IDFilter {
+	if r == projects {
+		v.mustIdentify(r, store.Filter(refValues(at, f.In), value.isPlainlyName))
+	}
 	if f == nil || !r.named || !slices.ContainsFunc(f.In, func(ref string) bool { return !isID(ref) }) {
 		return f
 	}
 	v.pieces += pieces(len(f.In))
 	v.Fail(v.pieces.check(at + ".in"))
 	return &issue.IDFilter{In: among(v.mustIdentify(r, refValues(at, f.In))).In, IsEmpty: f.IsEmpty}
+}
+
+// isPlainlyName reports whether a value is meant as a name or an email address, rather than as a key or a subject that may be unknown.
+func (v value) isPlainlyName() bool {
+	return strings.ContainsFunc(v.text, func(r rune) bool { return r == '@' || unicode.IsSpace(r) })
 }

@@ -25,30 +25,17 @@ func Expand(ctx context.Context, tx *store.Tx, at string, filter *issue.Filter) 
 	return expanded, v.Err
 }
 
-// Word is a word or a quoted phrase that an issue's text must hold.
-type Word struct {
-	Text   string
-	Phrase bool
-}
-
-// Filter returns the condition that the word stands for. Any text may be an issue's key, but only a word its number.
-func (w Word) Filter() *issue.Filter {
-	if !w.Phrase && issue.MayIdentify(w.Text) {
-		return &issue.Filter{TextOrKey: &w.Text}
-	}
-	return &issue.Filter{Text: &w.Text}
-}
-
 // Search splits the query in an input field into the words that every match holds, and a filter for all the rest.
-// That is nil where nothing is left. Words under OR or a minus sign belong to the rest.
-func Search(ctx context.Context, tx *store.Tx, at, query string) (words []Word, rest *issue.Filter, err error) {
+// That is nil where nothing is left. Words under OR or a minus sign belong to the rest, and match comments too.
+func Search(ctx context.Context, tx *store.Tx, at, query string) (words []issue.Word, rest *issue.Filter, err error) {
 	v := newVocabulary(ctx, tx, store.ID{})
+	v.inComments = true
 	var others []*node
 	for _, n := range v.parse(at, query).operands(allOf) {
 		if n.kind != word {
 			others = append(others, n)
 		} else if n.name.text != "" {
-			words = append(words, Word{n.name.text, n.name.quoted})
+			words = append(words, n.word())
 		}
 	}
 	if others != nil {

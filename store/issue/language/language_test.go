@@ -46,6 +46,13 @@ var parsed = map[string]string{
 	`inward:blocks(is:open) a`:          `and(inward["blocks"]is["open"] 'a')`,
 	`label:f(x), "say ""hi"""`:          `and(label["f(x)"] 'say "hi"')`,
 
+	// Quotes and parentheses with no partner.
+	`"jackson upgrade`:       `and('jackson' 'upgrade')`,
+	`jackson upgrade" a”`:    `and('jackson' 'upgrade' 'a')`,
+	`login) f(x)) main( “(a`: `and('login' 'f(x)' 'main' 'a')`,
+	`a ) " (`:                `'a'`,
+	`)`:                      `')'`,
+
 	// What people paste.
 	`https://example.com/a?status:b`:      `'https://example.com/a?status:b'`,
 	`TypeError: x is not a function`:      `and('TypeError:' 'x' 'is' 'not' 'a' 'function')`,
@@ -54,7 +61,7 @@ var parsed = map[string]string{
 	`--force -> - exit -1`:                `and('--force' '->' '-' 'exit' '-1')`,
 	`"C:\temp\" {"status":"x"}`:           `and('C:\temp\' '{"status":"x"}')`,
 	`OR a or OR`:                          `and('OR' 'a' 'or' 'OR')`,
-	`:) () "open status:"In (label:a b`:   `and(':)' '()' 'open status:' 'In' label["a"] 'b')`,
+	`:) () "open status:"In (label:a b`:   `and(':' '()' 'open status:' 'In' label["a"] 'b')`,
 	`status:"In Progress due:< has:, "a:`: `and(status["In Progress due:< has:, "] 'a:')`,
 	`due:< status:"In`:                    `and('due:<' 'status:"In')`,
 }
@@ -130,6 +137,9 @@ func fill(v reflect.Value) {
 // The schema binds each condition of IssueFilter to a field of issue.Filter.
 func TestEveryConditionOfAFilterHasASpelling(t *testing.T) {
 	for field := range reflect.TypeFor[issue.Filter]().Fields() {
+		if field.Name == "Anywhere" {
+			continue // Only a search makes it.
+		}
 		var f issue.Filter
 		fill(reflect.ValueOf(&f).Elem().FieldByIndex(field.Index))
 		v := newVocabulary(t.Context(), nil, store.ID{})

@@ -1,35 +1,12 @@
 package language
 
 import (
-	"fmt"
-
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/issue"
-	"github.com/docket/docket/store/user"
 )
 
-// People and issues are too many to cache, so they are looked up in the database.
-var (
-	issues = lookedUp("issue", loadIssues)
-	people = func() *referent {
-		r := lookedUp("user", loadPeople)
-		r.keywords = []string{user.Me}
-		bySubject := r.identify
-		r.identify = func(v *vocabulary, name string) []store.ID {
-			if ids := bySubject(v, name); ids != nil {
-				return ids
-			}
-			found := searchPeople(v, name)
-			found = append(store.Called(found, func(u *user.User) string { return u.Name }, name),
-				store.Called(found, func(u *user.User) string { return store.Deref(u.Email) }, name)...)
-			return store.Map(found, func(u *user.User) store.ID { return u.ID })
-		}
-		r.suggest = func(v *vocabulary, unknown string) []string {
-			return store.Map(searchPeople(v, fmt.Sprintf("%.2s", unknown)), func(u *user.User) string { return u.Name })
-		}
-		return r
-	}()
-)
+// Issues, like people, are too many to cache, so they are looked up in the database.
+var issues = lookedUp("issue", loadIssues)
 
 // lookedUp returns the referent of what load finds: an entry for each id, key or subject.
 func lookedUp(noun string, load func(*vocabulary, []string) []entry) *referent {
@@ -72,26 +49,4 @@ func loadIssues(v *vocabulary, refs []string) []entry {
 		}
 		return entry{store.Entry{ID: i.ID, SpaceID: i.SpaceID}, i.Key}
 	})
-}
-
-func loadPeople(v *vocabulary, refs []string) []entry {
-	directory, err := user.ReadDirectory(v.ctx, v.tx, refs)
-	v.Fail(err)
-	return store.Map(refs, func(ref string) entry {
-		if u, _ := directory.Find("", ref); u != nil && user.Visible(v.tx, u.ID) {
-			return entry{store.Entry{ID: u.ID}, u.Subject}
-		}
-		return entry{}
-	})
-}
-
-// searchPeople returns the first people whose name or email holds a text.
-func searchPeople(v *vocabulary, text string) []*user.User {
-	listing, err := user.List(v.tx, &text, store.PageArgs{First: new(store.MaxPageSize)})
-	if err != nil || !v.mayLookUp() {
-		return nil // The text is too long for a name.
-	}
-	pages, err := listing.Pages(v.ctx)
-	v.Fail(err)
-	return store.First(pages).Items
 }

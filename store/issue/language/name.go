@@ -39,23 +39,32 @@ func (v *vocabulary) preload(queries []Stored) {
 // name returns a tree of ids with names in their place. It needs preload.
 func (v *vocabulary) name(tree *node) *node {
 	return tree.rewrite(func(n *node) *node {
-		if r := v.referentOf(n); r != nil {
-			n.values = v.nameValues(r, n.values)
-		}
-		if builtIn(n.name) != nil {
-			return n
-		}
-		if v.field(n.name) == nil {
+		if v.lacksField(n) {
 			return test(keyword("has"), keyword(deleted))
 		}
-		n.name = v.nameValues(customFields, []value{n.name})[0]
-		n.name.quoted = n.name.quoted || !plainWord.MatchString(n.name.text)
-		return n
+		return v.nameCondition(n, func(store.ID) value { return keyword(deleted) })
 	})
 }
 
+// lacksField reports whether a bound condition is on a custom field that is deleted or hidden.
+func (v *vocabulary) lacksField(n *node) bool {
+	return builtIn(n.name) == nil && v.field(n.name) == nil
+}
+
+// nameCondition names the ids in a condition. unseen spells those of what is deleted or hidden.
+func (v *vocabulary) nameCondition(n *node, unseen func(store.ID) value) *node {
+	if r := v.referentOf(n); r != nil {
+		n.values = v.nameValues(r, n.values, unseen)
+	}
+	if builtIn(n.name) == nil {
+		n.name = v.nameValues(customFields, []value{n.name}, unseen)[0]
+		n.name.quoted = n.name.quoted || !plainWord.MatchString(n.name.text)
+	}
+	return n
+}
+
 // nameValues gives each id its shortest name that means nothing beyond the list. With no such name, the id stays.
-func (v *vocabulary) nameValues(r *referent, values []value) []value {
+func (v *vocabulary) nameValues(r *referent, values []value, unseen func(store.ID) value) []value {
 	listed := map[store.ID]bool{}
 	for _, val := range values {
 		listed[store.ParseID(val.text)] = true
@@ -67,7 +76,7 @@ func (v *vocabulary) nameValues(r *referent, values []value) []value {
 		id := store.ParseID(val.text)
 		names := r.names(v, id)
 		if names == nil {
-			return keyword(deleted)
+			return unseen(id)
 		}
 		for _, name := range names {
 			named := value{text: name}

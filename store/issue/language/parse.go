@@ -1,6 +1,7 @@
 package language
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -55,13 +56,13 @@ func (p *parser) alternatives() *node {
 	for p.skipSpace(); !p.atEnd(); p.skipSpace() {
 		switch {
 		case terms != nil && p.operator("OR"):
-			options, terms = append(options, join(allOf, terms)), nil
+			options, terms = append(options, join(allOf, withoutStrays(terms))), nil
 		case terms != nil && p.operator("AND"):
 		default:
 			terms = append(terms, p.term())
 		}
 	}
-	return join(anyOf, append(options, join(allOf, terms)))
+	return join(anyOf, append(options, join(allOf, withoutStrays(terms))))
 }
 
 // operator reads a word that stands alone and has a term after it.
@@ -106,7 +107,8 @@ func (p *parser) term() *node {
 		}
 	}
 	p.source = start
-	return &node{kind: word, name: value{text: p.unquoted("")}}
+	text := p.unquoted("")
+	return &node{kind: word, name: value{text: cmp.Or(trimUnmatched(text), text)}}
 }
 
 // group reads what follows an opening parenthesis. The end of the query closes it too.

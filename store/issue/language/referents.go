@@ -22,7 +22,7 @@ type referent struct {
 	suggest func(v *vocabulary, unknown string) []string
 	// load, for what is not cached, looks up some ids and names at once. The others need it done.
 	load func(v *vocabulary, texts []string)
-	// named is set where a filter outside a query takes names too. Keys and subjects are ids there.
+	// named is set where a filter outside a query has its names expanded. Keys are ids there, and People reads people.
 	named bool
 }
 

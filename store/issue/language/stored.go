@@ -1,6 +1,7 @@
 package language
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/docket/docket/store"
@@ -20,6 +21,26 @@ func Store(ctx context.Context, tx *store.Tx, space store.ID, at string, filter 
 	tree := v.bind(v.describe(at, filter))
 	v.build(tree) // It checks the values that are no names.
 	return Stored{tree.String(), space}, v.Err
+}
+
+// In returns the query with its names read again in another space, or in all of them. at is the input field that a refusal names.
+// What the actor cannot name keeps its id, since another token may see it.
+func (s Stored) In(ctx context.Context, tx *store.Tx, space store.ID, at string) (Stored, error) {
+	from, to := newVocabulary(ctx, tx, s.SpaceID), newVocabulary(ctx, tx, space)
+	from.preload([]Stored{s})
+	tree := s.tree(from).rewrite(func(n *node) *node {
+		if from.lacksField(n) {
+			return n
+		}
+		n = from.nameCondition(n, idValue)
+		n.name.source = source{at: at}
+		n.values = store.Map(n.values, func(val value) value {
+			val.source = n.name.source
+			return val
+		})
+		return to.bindCondition(n)
+	})
+	return Stored{tree.String(), space}, cmp.Or(from.Err, to.Err)
 }
 
 // Filter returns what the query means to the actor now. What has been deleted matches nothing.

@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/docket/docket/store/fault"
+	"github.com/docket/docket/store/issue"
 )
 
 type nodeKind int
@@ -75,6 +76,8 @@ func (n *node) operands(kind nodeKind) []*node {
 	}
 	return []*node{n}
 }
+
+func (n *node) word() issue.Word { return issue.Word{Text: n.name.text, Phrase: n.name.quoted} }
 
 func negate(n *node) *node { return &node{kind: not, children: []*node{n}} }
 

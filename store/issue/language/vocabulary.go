@@ -23,9 +23,13 @@ type vocabulary struct {
 	tx  *store.Tx
 	// space, unless it is zero, is the only one whose names count.
 	space store.ID
+	// inComments is set where words match comments too.
+	inComments bool
 
 	// loaded holds the people and issues that have been looked up, by every text that names them.
 	loaded map[reference]entry
+	// namesakes holds the people that have been looked up, by folded name and email address.
+	namesakes map[string][]store.ID
 	// options holds the referent of each select field's options.
 	options map[store.ID]*referent
 	lookups int
@@ -45,7 +49,10 @@ type entry struct {
 }
 
 func newVocabulary(ctx context.Context, tx *store.Tx, space store.ID) *vocabulary {
-	return &vocabulary{ctx: ctx, tx: tx, space: space, loaded: map[reference]entry{}, options: map[store.ID]*referent{}}
+	return &vocabulary{
+		ctx: ctx, tx: tx, space: space,
+		loaded: map[reference]entry{}, namesakes: map[string][]store.ID{}, options: map[store.ID]*referent{},
+	}
 }
 
 // now returns one instant for the whole query, in the actor's zone.

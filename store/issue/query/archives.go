@@ -34,16 +34,21 @@ func CurrentCondition(ctx context.Context, tx *store.Tx, filter *issue.Filter, k
 
 // askedFor is what a filter asks for that may be archived.
 type askedFor struct {
-	archives         bool
-	projects, issues []string
+	archives                           bool
+	projects, issues, parents, sprints []string
 }
 
-func (a *askedFor) add(f *issue.Filter) {
-	a.archives = a.archives || f.ProjectArchived != nil
+// add notes a filter's own conditions. To exclude something is not to ask for it.
+func (a *askedFor) add(f *issue.Filter, negated bool) {
+	if a.archives = a.archives || f.ProjectArchived != nil; negated {
+		return
+	}
 	a.projects = append(a.projects, store.Deref(f.Project).In...)
 	a.issues = append(a.issues, store.Deref(f.ID).In...)
-	for _, text := range []*string{f.Text, f.TextOrKey} {
-		if key := issue.ParseKey(store.Deref(text)); key != "" {
+	a.parents = append(append(a.parents, store.Deref(f.Parent).In...), store.Deref(f.Ancestor).In...)
+	a.sprints = append(a.sprints, store.Deref(f.Sprint).In...)
+	for _, text := range []string{store.Deref(f.Text), store.Deref(f.TextOrKey), store.Deref(f.Anywhere).Text} {
+		if key := issue.ParseKey(text); key != "" {
 			a.issues = append(a.issues, key)
 		}
 	}
@@ -61,7 +66,22 @@ func (c *compiler) hiddenProjects() (hidden []store.ID) {
 			hidden = append(hidden, p.ID)
 		}
 	}
-	return hidden
+	if hidden == nil {
+		return nil
+	}
+	implied := c.impliedProjects()
+	return store.Filter(hidden, func(id store.ID) bool { return !slices.Contains(implied, id) })
+}
+
+// impliedProjects returns the projects of the parents, ancestors and sprints that the compiled filter asks for.
+func (c *compiler) impliedProjects() (ids []store.ID) {
+	if c.asked.parents != nil {
+		ids = c.projectsIn("stored_issue", c.issueIDs(c.asked.parents))
+	}
+	if c.asked.sprints != nil {
+		ids = append(ids, c.projectsIn("sprint", plainIDs(c.asked.sprints))...)
+	}
+	return ids
 }
 
 // outside returns the condition that the issue is in none of some projects, or is one that the filter names.

@@ -31,6 +31,8 @@ type compiler struct {
 	wide, farEnd bool
 	asked        askedFor
 	parts        int
+	// negations counts the nots around the filter that is being compiled.
+	negations int
 }
 
 // Condition returns a filter as a condition on the issue i, for a statement about a few issues, or nil where it has none.
@@ -102,7 +104,7 @@ func (c *compiler) conjuncts(at string, f *issue.Filter, depth int) (all []store
 	if c.Err != nil {
 		return nil
 	}
-	c.asked.add(f)
+	c.asked.add(f, c.negations > 0)
 	for n, inner := range f.And {
 		all = append(all, c.conjuncts(fmt.Sprintf("%s.and.%d", at, n), inner, depth+1)...)
 	}
@@ -114,8 +116,10 @@ func (c *compiler) conjuncts(at string, f *issue.Filter, depth int) (all []store
 		all = append(all, join(options, "OR"))
 	}
 	if f.Not != nil {
+		c.negations++
 		// NOT would leave out the issues for which the inner condition is NULL.
 		all = append(all, store.SQL("(? IS NOT TRUE)", join(c.filter(at+".not", f.Not, depth+1), "AND")))
+		c.negations--
 	}
 	for _, field := range issue.Fields {
 		for _, name := range field.Filters {
@@ -124,5 +128,5 @@ func (c *compiler) conjuncts(at string, f *issue.Filter, depth int) (all []store
 			}
 		}
 	}
-	return slices.Concat(all, c.relations(at, f, depth), c.text(at+".text", f.TextOrKey, false))
+	return slices.Concat(all, c.relations(at, f, depth), c.text(at+".text", f.TextOrKey, false), anywhere(f.Anywhere))
 }

@@ -73,7 +73,7 @@ func (c *compiler) customField(at string, f *issue.CustomFieldFilter) []store.Qu
 
 	date, choice, ids := store.Deref(f.Date), store.Deref(f.Option), plainIDs
 	if f.User != nil {
-		choice, ids = *f.User, c.userIDs
+		choice, ids = *f.User, c.userIDs(at+".user")
 	}
 	var all []store.Query
 	for _, isEmpty := range []*bool{f.IsEmpty, date.IsEmpty, store.Deref(f.Number).IsEmpty, choice.IsEmpty} {

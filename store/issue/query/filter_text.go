@@ -5,13 +5,14 @@ import (
 	"slices"
 
 	"github.com/docket/docket/store"
-	"github.com/docket/docket/store/issue/language"
+	"github.com/docket/docket/store/issue"
 )
 
 // textTerm is one text of a filter, until together has joined it with the others that have to hold.
 type textTerm struct {
 	store.Query
-	word language.Word
+	word       issue.Word
+	inComments bool
 }
 
 // text compiles a text that is a phrase, or else a word of a query.
@@ -19,31 +20,49 @@ func (c *compiler) text(at string, text *string, phrase bool) []store.Query {
 	if c.OptionalText(at, text, maxFilterText); store.Deref(text) == "" || c.Err != nil {
 		return nil
 	}
-	word := language.Word{Text: *text, Phrase: phrase}
-	return []store.Query{textTerm{Words{word}.Condition(), word}}
+	word := issue.Word{Text: *text, Phrase: phrase}
+	return []store.Query{textTerm{Words{word}.Condition(), word, false}}
+}
+
+// anywhere compiles a word of a search.
+func anywhere(word *issue.Word) []store.Query {
+	if word == nil {
+		return nil
+	}
+	return []store.Query{textTerm{Anywhere{*word}.Condition(), *word, true}}
 }
 
 // together makes one term of the texts among conditions that all have to hold. Words that are each common may be rare together.
 func (c *compiler) together(conditions []store.Query) []store.Query {
-	var words Words
+	var plain, searched Words
 	conditions = slices.DeleteFunc(conditions, func(condition store.Query) bool {
 		t, ok := condition.(textTerm)
-		if ok {
-			words = append(words, t.word)
+		if t.inComments {
+			searched = append(searched, t.word)
+		} else if ok {
+			plain = append(plain, t.word)
 		}
 		return ok
 	})
-	switch {
-	case words == nil || c.Err != nil:
-		return conditions
-	case c.projects == nil:
-		return append(conditions, words.Condition())
+	if plain != nil {
+		conditions = append(conditions, c.holding(plain.Condition(), plain.IDs))
 	}
-	ids, rare, err := Rare(c.ctx, c.tx, func(most *int) store.Query { return words.IDs(c.projects, most) })
+	if words := Anywhere(searched); words != nil {
+		conditions = append(conditions, c.holding(words.Condition(), words.IDs))
+	}
+	return conditions
+}
+
+// holding returns the term for some words, given their test for the issue i and their query of the indexes.
+func (c *compiler) holding(test store.Query, matches func(projects []store.ID, most *int) store.Query) store.Query {
+	if c.projects == nil || c.Err != nil {
+		return test
+	}
+	ids, rare, err := Rare(c.ctx, c.tx, func(most *int) store.Query { return matches(c.projects, most) })
 	if c.Fail(err); rare {
-		return append(conditions, listed(ids))
+		return listed(ids)
 	}
-	return append(conditions, term{Query: words.Condition(), ids: store.SQL("ARRAY(?)", words.IDs(c.projects, nil))})
+	return term{Query: test, ids: store.SQL("ARRAY(?)", matches(c.projects, nil))}
 }
 
 // Rare returns the ids that a query of the trigram indexes selects, unless they are too many to start a statement from.

@@ -3,8 +3,8 @@ package query
 import (
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/issue"
+	"github.com/docket/docket/store/issue/language"
 	"github.com/docket/docket/store/project"
-	"github.com/docket/docket/store/user"
 )
 
 // reference compiles a condition on a column of ids.
@@ -12,7 +12,7 @@ func (c *compiler) reference(at string, field *issue.FieldDef, f *issue.IDFilter
 	column, counted := "i."+field.Column, facet(field.Grouping)
 	all := emptiness(f.IsEmpty, store.SQL(column+" IS NOT NULL"), counted)
 	if f.In != nil {
-		ids := c.resolve(at, f, c.idsOf(field.Type.Refers))
+		ids := c.resolve(at, f, c.idsOf(at, field.Type.Refers))
 		all = append(all, term{Query: among(column, ids), counter: counted.holding(store.Map(ids, store.ID.String), false), within: c.projectsOf(column, ids)})
 	}
 	if column == "i.project_id" || column == "i.status_id" {
@@ -28,6 +28,11 @@ func (c *compiler) projectsOf(column string, ids []store.ID) []store.ID {
 	if table == "" || len(c.projects) < 2 || c.Err != nil {
 		return nil
 	}
+	return c.projectsIn(table, ids)
+}
+
+// projectsIn returns the projects of some rows of a table.
+func (c *compiler) projectsIn(table string, ids []store.ID) []store.ID {
 	projects, err := store.Values[store.ID](c.ctx, c.tx, store.SQL("SELECT DISTINCT project_id FROM "+table+" WHERE id = ANY(?)", ids))
 	c.Fail(err)
 	return projects
@@ -44,10 +49,10 @@ func (c *compiler) labels(at string, f *issue.IDFilter) []store.Query {
 }
 
 // idsOf returns the function that turns clients' names for a kind of thing into ids.
-func (c *compiler) idsOf(kind issue.Referent) func([]string) []store.ID {
+func (c *compiler) idsOf(at string, kind issue.Referent) func([]string) []store.ID {
 	switch kind {
 	case issue.ToPerson:
-		return c.userIDs
+		return c.userIDs(at)
 	case issue.ToIssue:
 		return c.issueIDs
 	case issue.ToProject:
@@ -66,10 +71,12 @@ func (c *compiler) resolve(at string, f *issue.IDFilter, ids func([]string) []st
 
 func plainIDs(refs []string) []store.ID { return store.Map(refs, store.ParseID) }
 
-func (c *compiler) userIDs(refs []string) []store.ID {
-	users, err := user.Load(c.ctx, c.tx, user.Candidates(c.tx, refs...))
-	c.Fail(err)
-	return store.Map(users, func(u *user.User) store.ID { return store.Deref(u).ID })
+func (c *compiler) userIDs(at string) func([]string) []store.ID {
+	return func(refs []string) []store.ID {
+		ids, err := language.People(c.ctx, c.tx, at, refs)
+		c.Fail(err)
+		return ids
+	}
 }
 
 func (c *compiler) issueIDs(refs []string) []store.ID {

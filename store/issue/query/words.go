@@ -3,16 +3,15 @@ package query
 import (
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/issue"
-	"github.com/docket/docket/store/issue/language"
 )
 
 // Words are texts that an issue must all hold in its title or description. One that is its key or a former key
 // counts as held, and so does its number unless it is a phrase.
-type Words []language.Word
+type Words []issue.Word
 
 // Texts returns each word's text.
 func (w Words) Texts() []string {
-	return store.Map(w, func(word language.Word) string { return word.Text })
+	return store.Map(w, func(word issue.Word) string { return word.Text })
 }
 
 // Keys returns the words that have the form of an issue's key, as keys are stored.
@@ -76,7 +75,7 @@ func (w Words) Named(projects []store.ID) store.Query {
 		WHERE i.project_id = ANY(?) AND ?`, join(candidates, "||"), projects, w.Condition())
 }
 
-func numberIn(word language.Word) int {
+func numberIn(word issue.Word) int {
 	if word.Phrase {
 		return 0
 	}
