@@ -65,7 +65,7 @@ func loadNamesakes(v *vocabulary, keys []string) {
 		return
 	}
 	found, err := store.All[user.User](v.ctx, v.tx, store.Select[user.User]().
-		Where("string_to_array(folded, ?) && ?::text[]", textkey.Joint, keys).Order("name_key", "id"))
+		Where("string_to_array(folded, ?) && ?::text[]", textkey.Joint, store.Bind(keys)).Order("name_key", "id"))
 	v.Fail(err)
 	for _, u := range found {
 		for _, name := range store.Map([]string{u.Name, store.Deref(u.Email)}, store.Fold) {
