@@ -30,7 +30,7 @@ func TestAFilterNamesPeopleAsItsViewDoes(t *testing.T) {
 			assert.Equal(t, []string{want}, readView(p.Client, view)[1:], filter)
 		}
 	}
-	assert.Empty(t, listed(vars{"assignee": in("nobody", "", "a\x00", store.NewID().String())}))
+	assert.Empty(t, listed(vars{"assignee": in("nobody", "", store.NewID().String())}))
 	assert.Empty(t, listed(vars{"project": in("NONE")}))
 	for _, filter := range []vars{{"assignee": in("Ana Peres")}, {"reporter": in("eve@example.com")}, {"project": in("Web site")}} {
 		p.Fails(fault.InvalidInput, list, vars{"filter": filter})

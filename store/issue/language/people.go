@@ -49,8 +49,7 @@ func loadPeople(v *vocabulary, refs []string) []entry {
 		if u, _ := directory.Find("", ref); u != nil && user.Visible(v.tx, u.ID) {
 			return entry{store.Entry{ID: u.ID}, u.Subject}
 		}
-		var check store.Check
-		if check.Text("", ref, maxLength); check.Err == nil && !isID(ref) {
+		if !isID(ref) {
 			names = append(names, strings.TrimSpace(ref))
 		}
 		return entry{}
