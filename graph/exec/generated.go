@@ -579,7 +579,7 @@ type Query {
 
 type Mutation {
   createStatus(input: CreateStatusInput!): StatusPayload
-  "A new category also sets or clears ` + "`" + `startedAt` + "`" + ` and ` + "`" + `completedAt` + "`" + ` of the issues that are in the status."
+  "A new category also corrects ` + "`" + `startedAt` + "`" + ` and ` + "`" + `completedAt` + "`" + ` of the issues that are or have been in the status."
   updateStatus(input: UpdateStatusInput!): StatusPayload
   "Refused with IN_USE while anything refers to the status, deleted issues included, unless a replacement is named."
   deleteStatus(input: DeleteStatusInput!): DeletePayload
