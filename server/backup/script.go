@@ -9,7 +9,7 @@ import (
 
 // trigramUse finds the statements that name pg_trgm's schema. A row of data has tabs, so none can match.
 var trigramUse = regexp.MustCompile(`^(?:CREATE EXTENSION IF NOT EXISTS pg_trgm WITH SCHEMA ([^\t]+)` +
-	`|CREATE INDEX [^\t]+ USING gin \(\w+ ([^\t]+)\.gin_trgm_ops\));\n$`)
+	`|CREATE INDEX [^\t]+ USING gin \([^\t]+? ((?:"[^\t"]*")+|[^\s"]+)\.gin_trgm_ops\)[^\t]*);\n$`)
 
 // fit adapts pg_restore's script to a database that has pg_trgm in the given schema, and may be older than pg_restore.
 func fit(script io.Reader, trigramSchema string) io.Reader {

@@ -13,7 +13,8 @@ import (
 func TestAScriptIsFittedAndItsDataKept(t *testing.T) {
 	statements := func(schema string) string {
 		return "CREATE EXTENSION IF NOT EXISTS pg_trgm WITH SCHEMA " + schema + ";\n" +
-			"CREATE INDEX i ON docket.issue_text USING gin (folded " + schema + ".gin_trgm_ops);\n"
+			"CREATE INDEX i ON docket.issue_text USING gin (folded " + schema + ".gin_trgm_ops);\n" +
+			"CREATE INDEX j ON docket.stored_comment USING gin (docket.searched(folded, body) " + schema + ".gin_trgm_ops) WITH (fastupdate=off);\n"
 	}
 	const setting = "SET transaction_timeout = 0;\n"
 	data := "acme\t" + setting + strings.ReplaceAll(statements("a"), " pg_trgm WITH SCHEMA ", " pg_trgm WITH SCHEMA \t")
