@@ -67,9 +67,9 @@ func modelWorld(p project) []gjson.Result {
 }
 
 func modelClaims(p project) []claim {
-	is := func(path string, any ...string) func(gjson.Result) bool {
+	is := func(path string, wanted ...string) func(gjson.Result) bool {
 		return func(i gjson.Result) bool {
-			return slices.ContainsFunc(texts(i.Get(path)), func(text string) bool { return slices.Contains(any, text) })
+			return slices.ContainsFunc(texts(i.Get(path)), func(text string) bool { return slices.Contains(wanted, text) })
 		}
 	}
 	lacks := func(path string) func(gjson.Result) bool {

@@ -15,7 +15,7 @@ import (
 	"github.com/docket/docket/store/catalog"
 )
 
-// model holds all issues outside the trash, project by project in the order of ranks, and returns by looking at each.
+// model holds all issues outside the trash, project by project in the order of ranks, and evaluates a filter on each in turn.
 type model struct {
 	*rand.Rand
 	all   []*fact
@@ -97,9 +97,12 @@ func (m *model) filter(depth int, linkTypes []string, points string) (vars, func
 	case 2:
 		above := []*fact{cmp.Or(other.parent, other), m.all[0]}[:1+m.IntN(2)]
 		return vars{"ancestor": in(store.Map(above, func(f *fact) string { return f.key })...)}, func(f *fact) bool {
-			for f = f.parent; f != nil && !slices.Contains(above, f); f = f.parent {
+			for f = f.parent; f != nil; f = f.parent {
+				if slices.Contains(above, f) {
+					return true
+				}
 			}
-			return f != nil
+			return false
 		}
 	case 3:
 		return vars{"estimate": vars{"gte": other.estimate}}, func(f *fact) bool { return f.value("ESTIMATE") != "" && f.estimate >= other.estimate }

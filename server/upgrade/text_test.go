@@ -35,7 +35,8 @@ func TestTheUpgradeComputesTheKeysOfText(t *testing.T) {
 	defer conn.Close(t.Context())
 	_, err = conn.Exec(t.Context(), accented)
 	require.NoError(t, err)
-	ana := as(graphtest.On(t, storetest.Open(t, database.URL)), "ana@acme")
+	db := storetest.Open(t, database.URL)
+	ana := as(graphtest.On(t, db), "ana@acme")
 
 	assert.JSONEq(t, `[["WEB-1"], ["WEB-1"], ["Álvaro"], "Álvaro"]`, ana.Do(`{
 		text: searchIssues(query: "lampara ebene") { nodes { key } } comment: searchIssues(query: "senal 150") { nodes { key } }
@@ -43,6 +44,7 @@ func TestTheUpgradeComputesTheKeysOfText(t *testing.T) {
 	}`).Get("[text.nodes.#.key,comment.nodes.#.key,found.nodes.#.name,users.nodes.0.name]").Raw)
 
 	t.Run("an old cursor keeps to its issue", func(t *testing.T) {
+		ana := as(graphtest.On(t, db), "ana@acme")
 		after := func(cursor any) []string {
 			return graphtest.Strings(ana.Do(`query ($after: String) { project(id: "WEB") { issues(orderBy: {field: TITLE}, after: $after) { nodes { key } } } }`,
 				vars{"after": cursor}).Get("project.issues.nodes.#.key"))
@@ -54,6 +56,7 @@ func TestTheUpgradeComputesTheKeysOfText(t *testing.T) {
 	})
 
 	t.Run("names that have become equal can be edited", func(t *testing.T) {
+		ana := as(graphtest.On(t, db), "ana@acme")
 		space := ana.Do(`{ project(id: "WEB") { space { id labels { id name } customFields { id name options { id name } } } } }`).Get("project.space")
 		labels := graphtest.ByName(space.Get("labels"))
 		for _, name := range []string{"Caf\u00e9", "Cafe\u0301"} {
