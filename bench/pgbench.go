@@ -22,6 +22,8 @@ var (
 	parameter   = regexp.MustCompile(`\$\d+`)
 	// A repeated activity entry needs a new id. Bun lists that column first.
 	activityID = regexp.MustCompile(`(?s)^(INSERT INTO "?activity"? .*?VALUES \()\$1\b`)
+	// pgbench cannot start a write again, so it waits for a lock as long as that takes.
+	lockPatience = regexp.MustCompile(`(take_lock\(uuid_hash_extended\(id, 0\)), \$\d+, \$\d+\)`)
 	// pgbench would read the upper bound of a slice as a variable.
 	arraySlice = regexp.MustCompile(`(\w):(\w)`)
 	pgbenchTPS = regexp.MustCompile(`tps = ([\d.]+)`)
@@ -42,7 +44,7 @@ func (s *script) add(statements []statement) {
 		if strings.HasPrefix(st.Message, "BEGIN") {
 			s.text.WriteString("\\startpipeline\n")
 		}
-		text := arraySlice.ReplaceAllString(st.Message, "$1: $2")
+		text := lockPatience.ReplaceAllString(arraySlice.ReplaceAllString(st.Message, "$1: $2"), "$1, 60000, '{}')")
 		s.text.WriteString(parameter.ReplaceAllStringFunc(activityID.ReplaceAllString(text, "${1}gen_random_uuid()"), func(name string) string {
 			value := values[name]
 			if !strings.HasPrefix(value, "'") {
