@@ -35,6 +35,7 @@ func (tx *Tx) QueueProjectLocks(projects Query, locked *[]ID) {
 			*locked, contended = append(*locked, id), contended || waited
 			return nil
 		})
+		tx.contended = tx.contended || contended
 		tx.db.slots.writes.SetContended(tx.party.Tenant, contended)
 		return err
 	})

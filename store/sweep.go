@@ -84,7 +84,18 @@ func (d due) finish(ctx context.Context, db *DB, step Step) (err error) {
 		}
 	}()
 	for more := true; more && err == nil; {
-		more, err = Write(ctx, db, access.System(d.Tenant), func(tx *Tx) (bool, error) { return step(ctx, tx, d.ProjectID) })
+		started, contended := time.Now(), false
+		more, err = Write(ctx, db, access.System(d.Tenant), func(tx *Tx) (bool, error) {
+			tx.AfterCommit(func() { contended = tx.contended })
+			return step(ctx, tx, d.ProjectID)
+		})
+		// A step is as long as many drags, so taking turns with them would leave them a small part of the lock.
+		if more && contended {
+			select {
+			case <-time.After(min(2*time.Since(started), lookAgain)):
+			case <-ctx.Done():
+			}
+		}
 	}
 	return err
 }

@@ -38,6 +38,7 @@ type Tx struct {
 
 	roundTrips   int
 	lockPatience time.Duration
+	contended    bool // It had to wait for a project's lock.
 	reads        readMeter
 
 	now          time.Time

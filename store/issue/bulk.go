@@ -3,6 +3,7 @@ package issue
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/docket/docket/store"
 	"github.com/docket/docket/store/catalog"
@@ -16,11 +17,13 @@ import (
 
 // rewriteBatches lets edit change the held issues, a batch at a time, and saves them.
 func (h Holding) rewriteBatches(ctx context.Context, tx *store.Tx, edit func(*editor, []*draft) error) error {
-	e, err := newEditor(ctx, tx)
-	if err != nil {
-		return err
-	}
+	// The catalogs are read only where there are issues, since a transaction that changes one cannot use the cache.
+	editorOnce := sync.OnceValues(func() (*editor, error) { return newEditor(ctx, tx) })
 	return store.Batches(ctx, tx, store.Select[Issue]().Apply(WithTrash).Where("?", h.where), func(issues []*Issue) error {
+		e, err := editorOnce()
+		if err != nil {
+			return err
+		}
 		drafts := e.drafts(issues, &Patch{})
 		if err := edit(e, drafts); err != nil {
 			return err
